@@ -1,0 +1,1 @@
+//! Writes a report for a terminal, a ticket or a program.

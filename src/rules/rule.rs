@@ -1,0 +1,128 @@
+//! One entry of the rule table.
+
+use std::fmt;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Pattern, Voice};
+
+/// How bad a finding is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    /// Waiting for approval, in progress, deprecated or doubtful.
+    Info,
+    /// It will fail unless someone acts.
+    Warning,
+    /// An install, an upgrade or an operator is failing.
+    #[default]
+    Error,
+}
+
+/// What a step can cost.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Risk {
+    /// Reads, or changes state with nothing stopped, lost or granted.
+    Safe,
+    /// Lets through a version that was waiting for a person.
+    Upgrade,
+    /// Widens what an account may do.
+    Privilege,
+    /// Stops or restarts an operator, or changes its operands.
+    Outage,
+    /// Deletes or may alter users' objects.
+    DataLoss,
+}
+
+/// Who must act.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Actor {
+    /// The cluster's admin.
+    #[default]
+    Admin,
+    /// The owner of the objects named.
+    Owner,
+    /// Whoever ships the operator or the catalog.
+    Vendor,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Rule {
+    pub id: String,
+    /// The heading of the file that it came from.
+    #[serde(skip)]
+    pub family: String,
+    pub title: String,
+    #[serde(default)]
+    pub severity: Severity,
+    #[serde(default)]
+    pub acts: Actor,
+    /// A template for a finding's first line. The title serves where there is none.
+    pub summary: Option<String>,
+    /// Why it happens. Plain text, since `--explain` shows it with no facts at hand.
+    pub explanation: String,
+    /// What is verified against the objects, in words for the reference. The code is in `diagnose::checks`.
+    pub check: Option<String>,
+    /// `Kind/{fact}`: the object that a match is about.
+    pub subject: Option<String>,
+    #[serde(default)]
+    pub patterns: Vec<Pattern>,
+    #[serde(default)]
+    pub status_patterns: Vec<Pattern>,
+    /// Where one of these rules matches the same words, this one does not.
+    #[serde(default)]
+    pub yields_to: Vec<String>,
+    /// It stands for failures that no other rule knows, and yields to them all.
+    #[serde(default)]
+    pub fallback: bool,
+    /// This rule is folded into these, as a symptom, when they share objects.
+    #[serde(default)]
+    pub symptom_of: Vec<String>,
+    /// These are folded into this rule, as causes, when they share objects.
+    #[serde(default)]
+    pub caused_by: Vec<String>,
+    /// Read-only commands that would settle a match that is only likely.
+    #[serde(default)]
+    pub confirm: Vec<String>,
+    /// The fix, unless a check knows a better one.
+    pub fix: Vec<TableStep>,
+    #[serde(default)]
+    pub examples: Vec<String>,
+    #[serde(default)]
+    pub near_misses: Vec<String>,
+}
+
+/// A step whose title and command are templates.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct TableStep {
+    pub title: String,
+    pub command: Option<String>,
+    pub risk: Risk,
+}
+
+impl Rule {
+    pub fn patterns_for(&self, voice: Voice) -> impl Iterator<Item = &Pattern> {
+        self.patterns.iter().chain(self.status_patterns.iter().filter(move |_| voice == Voice::Platform))
+    }
+
+    pub fn gives_way_to(&self, other: &Rule) -> bool {
+        (self.fallback && !other.fallback) || self.yields_to.contains(&other.id)
+    }
+}
+
+macro_rules! display_as_serialized {
+    ($($type:ty),*) => {$(
+        impl fmt::Display for $type {
+            fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+                self.serialize(formatter)
+            }
+        }
+    )*};
+}
+
+display_as_serialized!(Severity, Risk, Actor);

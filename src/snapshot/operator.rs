@@ -1,0 +1,165 @@
+//! Groups a snapshot's objects by the operator that they belong to.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::objects::{
+    ClusterExtension, Csv, CsvPhase, Deployment, EXTENSION_OWNER_LABEL, InstallPlan, Pod, Resource, Subscription,
+};
+use super::{Snapshot, version};
+
+/// A package in a namespace. Either is empty when a paste does not tell it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct OperatorId {
+    pub namespace: String,
+    pub package: String,
+}
+
+/// One installation of a package, by OLM v0 or v1, from its Subscription down to its pods.
+#[derive(Debug, Default)]
+pub struct Operator<'a> {
+    pub id: OperatorId,
+    /// Usually one. The one that has something installed comes first.
+    pub subscriptions: Vec<&'a Subscription>,
+    pub extension: Option<&'a ClusterExtension>,
+    /// The current plan, which is not always the newest.
+    pub plan: Option<&'a InstallPlan>,
+    /// Oldest first, without copies.
+    pub csvs: Vec<&'a Csv>,
+    pub deployments: Vec<&'a Deployment>,
+    /// The Deployments' pods that are neither finished nor being deleted.
+    pub pods: Vec<&'a Pod>,
+}
+
+impl<'a> Operator<'a> {
+    pub fn subscription(&self) -> Option<&'a Subscription> {
+        self.subscriptions.first().copied()
+    }
+
+    pub fn csv(&self, name: &str) -> Option<&'a Csv> {
+        self.csvs.iter().copied().find(|csv| csv.name() == name)
+    }
+
+    /// The name of the CSV that OLM is heading for. It need not exist.
+    pub fn wanted(&self) -> Option<&'a str> {
+        let subscribed = self.subscription().map(|it| it.status.current_csv.as_str()).filter(|name| !name.is_empty());
+        subscribed.or_else(|| self.csvs.last().map(|csv| csv.name()))
+    }
+
+    pub fn wanted_csv(&self) -> Option<&'a Csv> {
+        self.csv(self.wanted()?)
+    }
+
+    /// The CSV that the wanted one is to replace.
+    pub fn old_csv(&self) -> Option<&'a Csv> {
+        self.csvs.iter().copied().rfind(|csv| Some(csv.name()) != self.wanted())
+    }
+
+    /// The CSV whose code is serving. During a stuck upgrade that is the old one, whatever the Subscription says.
+    pub fn running_csv(&self) -> Option<&'a Csv> {
+        if !self.pods.is_empty() {
+            let ready =
+                self.pods.iter().filter(|pod| pod.is_ready()).max_by_key(|it| it.metadata.creation_timestamp)?;
+            if let Some(csv) = ready.csv_name().and_then(|name| self.csv(name)) {
+                return Some(csv);
+            }
+        }
+        self.csvs.iter().copied().rfind(|csv| matches!(csv.status.phase, CsvPhase::Succeeded | CsvPhase::Replacing))
+    }
+
+    pub fn running_version(&self) -> Option<&'a str> {
+        match self.extension {
+            Some(extension) => Some(extension.status.install.bundle.version.as_str()).filter(|it| !it.is_empty()),
+            None => self.running_csv().map(Csv::version),
+        }
+    }
+
+    /// Whether OLM has finished: the wanted CSV is the only one, and it has succeeded.
+    pub fn is_settled(&self) -> bool {
+        self.csvs.len() == 1 && self.wanted_csv().is_some_and(|csv| csv.status.phase == CsvPhase::Succeeded)
+    }
+
+    /// The names of the CRDs that any of its CSVs owns.
+    pub fn owned_crds(&self) -> BTreeSet<&'a str> {
+        self.csvs.iter().flat_map(|csv| &csv.spec.customresourcedefinitions.owned).map(|it| it.name.as_str()).collect()
+    }
+}
+
+impl Snapshot {
+    /// Every operator in view, ordered by namespace and package.
+    pub fn operators(&self) -> Vec<Operator<'_>> {
+        let mut operators = Operators::default();
+        for subscription in self.all::<Subscription>() {
+            operators.entry(subscription.namespace(), subscription.package()).subscriptions.push(subscription);
+        }
+        for csv in self.all::<Csv>().filter(|csv| csv.copied_from().is_none()) {
+            operators.entry(csv.namespace(), self.package_of(csv)).csvs.push(csv);
+        }
+        for extension in self.all::<ClusterExtension>() {
+            operators.entry(&extension.spec.namespace, extension.package()).extension = Some(extension);
+        }
+        operators.0.into_values().map(|operator| self.follow_references(operator)).collect()
+    }
+
+    /// The namespaces to diagnose when asked about `namespace`: itself, and those that its copied CSVs lead to.
+    ///
+    /// A global operator is copied into every namespace, so a healthy-looking copy is followed only when the
+    /// namespace has no operator of its own.
+    pub fn namespaces_behind<'a>(&'a self, namespace: &'a str) -> BTreeSet<&'a str> {
+        let has_own = self.within::<Subscription>(namespace).next().is_some()
+            || self.within::<Csv>(namespace).any(|csv| csv.copied_from().is_none())
+            || self.all::<ClusterExtension>().any(|extension| extension.spec.namespace == namespace);
+        let followed = self.within::<Csv>(namespace).filter(|csv| !has_own || csv.status.phase != CsvPhase::Succeeded);
+        followed.filter_map(Csv::copied_from).filter(|it| !it.is_empty()).chain([namespace]).collect()
+    }
+
+    fn package_of(&self, csv: &Csv) -> String {
+        let successor = self.within::<Csv>(csv.namespace()).find(|it| it.replaces(csv)).unwrap_or(csv);
+        let subscribed = |name: &str| self.within::<Subscription>(csv.namespace()).find(|it| it.names_csv(name));
+        let subscription = subscribed(csv.name()).or_else(|| subscribed(successor.name()));
+        (subscription.map(|it| it.package().to_owned()))
+            .or_else(|| csv.property_package())
+            .or_else(|| csv.metadata.labelled_package().map(str::to_owned))
+            .unwrap_or_else(|| version::split_csv_name(csv.name()).0.to_owned())
+    }
+
+    fn follow_references<'a>(&'a self, mut operator: Operator<'a>) -> Operator<'a> {
+        let namespace = operator.id.namespace.clone();
+        operator.subscriptions.sort_by_key(|it| it.status.installed_csv.is_empty());
+        let all = operator.csvs.clone();
+        operator.csvs.sort_by_key(|csv| (!all.iter().any(|it| it.replaces(csv)), version::numbers(csv.version())));
+        operator.plan = match operator.subscription().and_then(Subscription::plan_name) {
+            Some(name) => self.get(&namespace, name),
+            None if operator.subscriptions.is_empty() && !operator.is_settled() => {
+                let plans = self.within::<InstallPlan>(&namespace);
+                let installing = plans.filter(|plan| operator.wanted().is_some_and(|csv| plan.installs(csv)));
+                installing.max_by_key(|plan| (plan.spec.generation, plan.metadata.creation_timestamp))
+            }
+            None => None,
+        };
+        operator.deployments = self.within::<Deployment>(&namespace).filter(|it| runs(&operator, it)).collect();
+        operator.pods = operator.deployments.iter().flat_map(|deployment| self.pods_of(deployment)).collect();
+        operator
+    }
+
+    /// A Deployment's pods that are neither finished nor being deleted.
+    pub fn pods_of<'a>(&'a self, deployment: &'a Deployment) -> impl Iterator<Item = &'a Pod> {
+        self.within::<Pod>(deployment.namespace()).filter(|pod| pod.is_active() && deployment.owns(pod))
+    }
+}
+
+fn runs(operator: &Operator, deployment: &Deployment) -> bool {
+    let extension = deployment.metadata.label(EXTENSION_OWNER_LABEL);
+    operator.csvs.iter().any(|csv| csv.deployment(deployment.name()).is_some())
+        || deployment.metadata.label("olm.owner").is_some_and(|owner| operator.csv(owner).is_some())
+        || operator.extension.is_some_and(|it| extension == Some(it.name()))
+}
+
+#[derive(Default)]
+struct Operators<'a>(BTreeMap<OperatorId, Operator<'a>>);
+
+impl<'a> Operators<'a> {
+    fn entry(&mut self, namespace: &str, package: impl Into<String>) -> &mut Operator<'a> {
+        let id = OperatorId { namespace: namespace.to_owned(), package: package.into() };
+        self.0.entry(id.clone()).or_insert_with(|| Operator { id, ..Operator::default() })
+    }
+}
