@@ -1,64 +1,91 @@
-//! The command line.
+//! The command line: it picks what to do, runs the stages in order, and chooses the exit status.
 
-use std::io::Write;
-use std::path::PathBuf;
+mod arguments;
+mod completion;
+mod doctor;
+mod error;
+mod spinner;
+mod status;
+mod table;
+mod terminal;
+mod wait;
+
 use std::process::ExitCode;
 
-use clap::Parser;
-
-use crate::collect::{files, live, saved};
-use crate::diagnose::{Options, diagnose};
-use crate::fix::Client;
-use crate::redact::Redactor;
-use crate::rules::{RuleTable, Severity};
-use crate::scope::Scope;
-
-#[derive(Parser)]
-struct Arguments {
-    namespace: Option<String>,
-    #[arg(short = 'A')]
-    all: bool,
-    #[arg(short)]
-    files: Vec<PathBuf>,
-    #[arg(short, default_value = "json")]
-    output: String,
-    #[arg(long)]
-    save: Option<PathBuf>,
-    #[arg(long)]
-    anonymize: bool,
-    #[command(flatten)]
-    connection: live::ConnectionFlags,
-}
+use crate::collect::live::Session;
+use crate::collect::saved;
+use crate::render::{self, Format};
+use crate::rules::RuleTable;
+use arguments::{Arguments, Output};
+use doctor::{Diagnosis, Doctor};
+use error::Error;
+use status::Status;
 
 /// Runs the plugin with the process's arguments, and returns its exit status.
 pub fn run() -> ExitCode {
-    execute(Arguments::parse()).unwrap_or_else(|error| {
-        let _ = writeln!(std::io::stderr(), "error: {error}");
-        ExitCode::from(2)
-    })
+    let outcome = match completion::requested() {
+        Some(words) => terminal::print(&completion::answer(&words)).map(|()| Status::Clear),
+        None => match Arguments::from_process() {
+            Ok(arguments) => execute(&arguments),
+            Err(usage) if usage.use_stderr() => Err(Error::Usage(usage)),
+            Err(help) => terminal::print(&help.render().ansi().to_string()).map(|()| Status::Clear),
+        },
+    };
+    let status = outcome.unwrap_or_else(|error| {
+        terminal::complain(&error);
+        Status::Undiagnosed
+    });
+    status.into()
 }
 
-fn execute(arguments: Arguments) -> Result<ExitCode, Box<dyn std::error::Error>> {
-    let table = RuleTable::built_in();
-    let mut scope = Scope { namespace: arguments.namespace, operators: Vec::new() };
-    let snapshot = if arguments.files.is_empty() {
-        let session = live::Session::connect(&arguments.connection)?;
-        if !arguments.all {
-            scope.namespace.get_or_insert_with(|| session.default_namespace().to_owned());
-        }
-        session.collect(&scope, &table, &|_| ())?
-    } else {
-        files::read(&arguments.files, &scope, &table, &|_| ())?
-    };
-    if let Some(path) = &arguments.save {
-        saved::save(&snapshot, &Redactor::new(&snapshot, arguments.anonymize), path)?;
+fn execute(arguments: &Arguments) -> Result<Status, Error> {
+    let table = table::load(&arguments.rules)?;
+    for id in &arguments.ignore {
+        table::find(&table, id)?;
     }
-    let client = Client { program: "oc".to_owned(), flags: arguments.connection.to_repeat() };
-    let report = diagnose(&snapshot, &table, &Options { scope: &scope, ignored: &[], client: &client });
-    let text = match arguments.output.as_str() {
-        "script" => crate::script::render(&report, &scope, &client),
-        _ => serde_json::to_string_pretty(&report)?,
+    if arguments.list_rules || arguments.explain.is_some() {
+        return show_rules(arguments, &table);
+    }
+    let (diagnosis, doctor, status) = diagnose(arguments, &table)?;
+    let Diagnosis { snapshot, report, redactor } = diagnosis;
+    if let Some(path) = &arguments.save {
+        saved::save(&snapshot, &redactor, path).map_err(|source| Error::Save { path: path.clone(), source })?;
+        terminal::note(&format!("Saved the redacted evidence as {}.", path.display()));
+    }
+    let format = match arguments.output {
+        Output::Text => Format::Text { width: terminal::width() },
+        Output::Markdown => Format::Markdown,
+        Output::Json => Format::Json,
+        Output::Script => Format::Script { scope: &doctor.scope, client: &doctor.client },
     };
-    writeln!(std::io::stdout(), "{text}")?;
-    Ok(u8::from(report.findings.iter().any(|finding| finding.severity == Severity::Error)).into())
+    terminal::print(&render::report(report, &redactor, format))?;
+    Ok(status)
+}
+
+fn diagnose<'a>(arguments: &'a Arguments, table: &'a RuleTable) -> Result<(Diagnosis, Doctor<'a>, Status), Error> {
+    let session = arguments.files.is_empty().then(|| Session::connect(&arguments.connection)).transpose()?;
+    let doctor = Doctor::new(arguments, table, session);
+    let diagnosis = match arguments.wait {
+        Some(patience) => wait::until_settled(patience, || doctor.examine())?,
+        None => doctor.examine()?,
+    };
+    let status = match arguments.wait {
+        Some(_) if !wait::is_settled(&diagnosis.report) => Status::Failing,
+        _ => Status::of(&diagnosis.report, arguments.fail_on),
+    };
+    Ok((diagnosis, doctor, status))
+}
+
+fn show_rules(arguments: &Arguments, table: &RuleTable) -> Result<Status, Error> {
+    let format = match arguments.output {
+        Output::Json => render::rules::Format::Json,
+        Output::Markdown => render::rules::Format::Markdown,
+        Output::Text | Output::Script => render::rules::Format::Text { width: terminal::width() },
+    };
+    let page = match &arguments.explain {
+        Some(id) => render::rules::explain(table::find(table, id)?, &arguments.client(), format),
+        None => render::rules::list(table, &arguments.client(), format),
+    };
+    terminal::print(&page)?;
+    Ok(Status::Clear)
 }

@@ -1,0 +1,42 @@
+//! Why a run could not diagnose. Each message is one sentence that says what to do.
+
+use std::collections::BTreeSet;
+use std::io;
+use std::path::PathBuf;
+
+use crate::collect::{files, live};
+use crate::rules::RuleFileError;
+
+const MAX_NAMES_SUGGESTED: usize = 8;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Usage(clap::Error),
+    #[error(transparent)]
+    Live(#[from] live::Error),
+    #[error(transparent)]
+    Files(#[from] files::Error),
+    #[error("cannot read the rules in {}: {source}", path.display())]
+    UnreadableRules { path: PathBuf, source: io::Error },
+    #[error("{}, {source}", path.display())]
+    InvalidRules { path: PathBuf, source: RuleFileError },
+    #[error("there is no rule \"{id}\"; did you mean {nearest}? --list-rules shows them all")]
+    UnknownRule { id: String, nearest: String },
+    #[error("no operator named \"{name}\" is in view; {}", suggest_packages(name, in_view))]
+    UnknownOperator { name: String, in_view: BTreeSet<String> },
+    #[error("cannot save the evidence as {}: {source}", path.display())]
+    Save { path: PathBuf, source: io::Error },
+    #[error("cannot write the report: {0}")]
+    Output(io::Error),
+}
+
+fn suggest_packages(name: &str, in_view: &BTreeSet<String>) -> String {
+    if in_view.is_empty() {
+        return "check the namespace, or leave out --operator".to_owned();
+    }
+    let mut nearest: Vec<&str> = in_view.iter().map(String::as_str).collect();
+    nearest.sort_by(|a, b| strsim::sorensen_dice(name, b).total_cmp(&strsim::sorensen_dice(name, a)));
+    nearest.truncate(MAX_NAMES_SUGGESTED);
+    format!("--operator takes a package's name, such as {}", nearest.join(", "))
+}

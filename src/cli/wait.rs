@@ -1,0 +1,80 @@
+//! `--wait`: diagnoses again until all is well, and tells what changes on the way.
+
+use std::collections::BTreeMap;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use super::doctor::Diagnosis;
+use super::error::Error;
+use super::terminal;
+use crate::report::{Finding, Report};
+use crate::rules::Severity;
+use crate::snapshot::coverage::{Gap, Unchecked};
+
+const MIN_PAUSE: Duration = Duration::from_secs(2);
+const MAX_PAUSE: Duration = Duration::from_secs(15);
+
+/// What is still being waited for: a line to show for each, by an identity that outlasts changes in its wording.
+type Outstanding = BTreeMap<String, String>;
+
+/// Whether nothing is failing or in progress, and every read that could have shown otherwise worked.
+pub fn is_settled(report: &Report) -> bool {
+    !report.findings.iter().any(is_outstanding) && broken_reads(report).next().is_none()
+}
+
+/// The first diagnosis that is settled, or the last one when `patience` runs out.
+pub fn until_settled(patience: Duration, examine: impl Fn() -> Result<Diagnosis, Error>) -> Result<Diagnosis, Error> {
+    let start = Instant::now();
+    let tell = |line: &str| terminal::note(&format!("[{:>4}s] {line}", start.elapsed().as_secs()));
+    let mut latest = examine()?;
+    let mut shown = Outstanding::new();
+    loop {
+        let now = outstanding(&latest);
+        changes(&shown, &now).for_each(|line| tell(&line));
+        shown = now;
+        if is_settled(&latest.report) {
+            return Ok(latest);
+        }
+        let left = patience.saturating_sub(start.elapsed());
+        if left.is_zero() {
+            tell("the time ran out");
+            return Ok(latest);
+        }
+        // The longer it has taken, the less a second matters, and a sick API server is spared.
+        thread::sleep((start.elapsed() / 10).clamp(MIN_PAUSE, MAX_PAUSE).min(left));
+        match examine() {
+            Ok(diagnosis) => latest = diagnosis,
+            Err(error) => mark_stale(&mut latest.report, &error),
+        }
+    }
+}
+
+fn is_outstanding(finding: &Finding) -> bool {
+    finding.severity >= Severity::Warning || finding.in_progress
+}
+
+fn broken_reads(report: &Report) -> impl Iterator<Item = &Unchecked> {
+    report.unchecked.iter().filter(|unchecked| unchecked.gap == Gap::Broken)
+}
+
+/// An API server that restarts in mid-upgrade must not end the wait, nor may an old report pass for a new one.
+fn mark_stale(report: &mut Report, error: &Error) {
+    let what = "the present state (this report is from an earlier read)";
+    report.unchecked.retain(|unchecked| unchecked.what != what);
+    report.unchecked.push(Unchecked { what: what.to_owned(), why: error.to_string(), gap: Gap::Broken });
+}
+
+fn outstanding(Diagnosis { report, redactor, .. }: &Diagnosis) -> Outstanding {
+    let findings = report.findings.iter().filter(|finding| is_outstanding(finding)).map(|finding| {
+        let Finding { severity, rule, namespace, operator, subject, summary, .. } = finding;
+        (format!("{rule} {namespace:?} {operator:?} {subject:?}"), format!("{severity}[{rule}]: {summary}"))
+    });
+    let reads = broken_reads(report).map(|it| (it.what.clone(), format!("could not read {}: {}", it.what, it.why)));
+    findings.chain(reads).map(|(identity, line)| (identity, redactor.text(&line).replace('\n', " "))).collect()
+}
+
+fn changes<'a>(before: &'a Outstanding, now: &'a Outstanding) -> impl Iterator<Item = String> + 'a {
+    let gone = before.iter().filter(|(identity, _)| !now.contains_key(*identity));
+    let new = now.iter().filter(|(identity, line)| before.get(*identity) != Some(line));
+    gone.map(|(_, line)| format!("cleared: {line}")).chain(new.map(|(_, line)| format!("waiting: {line}")))
+}

@@ -1,0 +1,90 @@
+//! Writes a document as Markdown in which no text from a cluster can act as markup.
+//!
+//! Backslashes are not enough: trackers find mentions, addresses and issue numbers after the escapes are gone.
+//! They leave code alone, so every word that is more than a plain word or number is written as code.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::document::{Block, Line, words};
+
+/// A word such as "can't", "read-only" or "v1.2.0". A dot before a letter could make a host name, and so a link.
+static PLAIN_WORD: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"^[0-9A-Za-z]+(?:[-'/][0-9A-Za-z]+|[.,:][0-9][0-9A-Za-z]*)*%?$").expect("a valid regex")
+});
+
+pub fn write(document: &[Block]) -> String {
+    let mut page = String::new();
+    let (title, rest) = document.split_at(document.len().min(1));
+    blocks(&mut page, title, 1);
+    blocks(&mut page, rest, 2);
+    page
+}
+
+/// Nothing is indented under a list item, so that commands can be copied from the source as well as from the page.
+fn blocks(page: &mut String, body: &[Block], level: usize) {
+    let mut follows_bare_item = false;
+    for block in body {
+        let continues_list = follows_bare_item && matches!(block, Block::Item(..));
+        if !page.is_empty() && !continues_list {
+            page.push('\n');
+        }
+        follows_bare_item = matches!(block, Block::Item(_, _, body) if body.is_empty());
+        match block {
+            Block::Section(heading, body) => {
+                *page += &format!("{} {}\n", "#".repeat(level), inline(heading));
+                blocks(page, body, level + 1);
+            }
+            Block::Item(marker, line, body) => {
+                *page += &format!("{}{}\n", marker.text(), inline(line));
+                blocks(page, body, level);
+            }
+            Block::Prose(line) => *page += &format!("{}\n", inline(line)),
+            Block::Quote(text) => *page += &fenced("text", text),
+            Block::Command(command) => *page += &fenced("sh", command),
+            Block::Figure(lines) => {
+                *page += &fenced("text", &lines.iter().map(Line::plain).collect::<Vec<_>>().join("\n"));
+            }
+        }
+    }
+}
+
+fn fenced(language: &str, text: &str) -> String {
+    let fence = backticks_around(text, 3);
+    format!("{fence}{language}\n{}\n{fence}\n", text.trim_end())
+}
+
+/// A run of backticks that is longer than any in the text, which therefore cannot close it.
+fn backticks_around(text: &str, at_least: usize) -> String {
+    let longest = text.split(|character| character != '`').map(str::len).max().unwrap_or(0);
+    "`".repeat(at_least.max(longest + 1))
+}
+
+fn inline(line: &Line) -> String {
+    let mut written: Vec<String> = words(&line.plain()).map(word).collect();
+    // At the start of a line, "1." would open a list.
+    if let Some(first) = written.first_mut()
+        && first.strip_suffix(['.', ')']).is_some_and(|number| number.bytes().all(|it| it.is_ascii_digit()))
+    {
+        first.insert(first.len() - 1, '\\');
+    }
+    written.join(" ")
+}
+
+fn word(word: &str) -> String {
+    let opened = word.trim_start_matches(['(', '"', '\'']);
+    let core = opened.trim_end_matches([')', '"', '\'', ',', '.', ';', ':', '?', '!']);
+    if core.is_empty() || (PLAIN_WORD.is_match(core) && !core.to_ascii_lowercase().contains("www.")) {
+        return word.to_owned();
+    }
+    format!("{}{}{}", &word[..word.len() - opened.len()], code(core), &opened[core.len()..])
+}
+
+fn code(text: &str) -> String {
+    let bare = text.strip_prefix('`').and_then(|rest| rest.strip_suffix('`'));
+    let text = bare.filter(|bare| !bare.is_empty() && !bare.contains('`')).unwrap_or(text);
+    let backticks = backticks_around(text, 1);
+    let padding = if text.contains('`') { " " } else { "" };
+    format!("{backticks}{padding}{text}{padding}{backticks}")
+}

@@ -1,0 +1,116 @@
+//! Lays out a whole report: the verdict, the findings, the other operators, and what was and was not checked.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::document::{Block, Line, Tone, counted};
+use super::finding;
+use crate::report::{Finding, OperatorName, OperatorState, Report};
+use crate::rules::Severity;
+use crate::snapshot::coverage::Gap;
+
+pub fn document(report: &Report) -> Vec<Block> {
+    let mut undrawn: BTreeMap<&OperatorName, &OperatorState> =
+        report.operators.iter().map(|operator| (&operator.name, operator)).collect();
+    let mut document = vec![summary(report)];
+    for finding in &report.findings {
+        let stuck = finding.affected.iter().filter(|_| is_problem(finding) || finding.in_progress);
+        let chains = stuck.filter_map(|name| undrawn.remove(name)).filter(|operator| !operator.chain.is_empty());
+        document.push(finding::section(finding, &chains.collect::<Vec<_>>()));
+    }
+    let others: Vec<Line> = undrawn.values().map(|operator| one_line(operator, report)).collect();
+    document.extend((!others.is_empty()).then_some(Block::Figure(others)));
+    document.extend(unchecked(report));
+    document.extend(request(report));
+    document
+}
+
+fn is_problem(finding: &Finding) -> bool {
+    finding.severity >= Severity::Warning
+}
+
+fn has_broken_reads(report: &Report) -> bool {
+    report.unchecked.iter().any(|unchecked| unchecked.gap == Gap::Broken)
+}
+
+fn summary(report: &Report) -> Block {
+    let place = match (&report.namespace, &report.cluster.server) {
+        (Some(namespace), _) => namespace,
+        (None, Some(_)) => "All namespaces",
+        (None, None) => "Input",
+    };
+    let (tone, verdict) = verdict(report);
+    let mut headline = Line::new(Tone::Strong, format!("{place}: ")).and(tone, verdict);
+    if !report.unchecked.is_empty() {
+        headline = headline.and(Tone::Caution, ", partly checked");
+    }
+    let setting = setting(report);
+    if !setting.is_empty() {
+        headline = headline.and(Tone::Faint, format!(" ({})", setting.join(", ")));
+    }
+    let mut body = Vec::new();
+    if report.findings.len() > 1 {
+        body.extend(report.findings.iter().map(|it| Block::bullet(finding::heading(it), Vec::new())));
+    }
+    if !report.findings.iter().any(is_problem) && !report.checked.is_empty() {
+        body.push(Block::prose(format!("Checked {}.", report.checked.join(", "))));
+    }
+    Block::Section(headline, body)
+}
+
+/// Only a run that saw operators, and in which no read broke, gives an all-clear.
+fn verdict(report: &Report) -> (Tone, String) {
+    let problems = report.findings.iter().filter(|finding| is_problem(finding)).count();
+    let notes = report.findings.len() - problems;
+    let (tone, verdict) = match report.findings.iter().map(|finding| finding.severity).max() {
+        Some(worst) if problems > 0 => (worst.into(), counted(problems, "problem")),
+        _ if has_broken_reads(report) => (Tone::Bad, "no verdict, because some reads failed".to_owned()),
+        None if report.operators.is_empty() && !report.collect.is_empty() => {
+            (Tone::Caution, "no known failure recognised".to_owned())
+        }
+        None if report.operators.is_empty() => (Tone::Caution, "no operators found".to_owned()),
+        _ => (Tone::Good, "no problems found".to_owned()),
+    };
+    (tone, if notes == 0 { verdict } else { format!("{verdict}, {}", counted(notes, "note")) })
+}
+
+fn setting(report: &Report) -> Vec<String> {
+    let cluster = &report.cluster;
+    let openshift = cluster.openshift.as_ref().map(|version| format!("OpenShift {version}"));
+    let release = openshift.or_else(|| cluster.kubernetes.as_ref().map(|version| format!("Kubernetes {version}")));
+    let operators = (!report.operators.is_empty()).then(|| counted(report.operators.len(), "operator") + " checked");
+    [cluster.server.clone(), release, operators].into_iter().flatten().collect()
+}
+
+fn one_line(operator: &OperatorState, report: &Report) -> Line {
+    let label = match operator.severity {
+        Some(severity) => Line::new(severity.into(), format!("{severity}:")),
+        None if has_broken_reads(report) || operator.running.is_none() => Line::new(Tone::Caution, "no failure seen:"),
+        None => Line::new(Tone::Good, "ok:"),
+    };
+    let OperatorName { namespace, package } = &operator.name;
+    let version = operator.running.as_deref().unwrap_or("(running version not known)");
+    let is_elsewhere = !namespace.is_empty() && report.namespace.as_ref() != Some(namespace);
+    let place = if is_elsewhere { format!(" in {namespace}") } else { String::new() };
+    label.and(Tone::Plain, format!(" {package} {version}")).and(Tone::Faint, place)
+}
+
+/// One line for each reason, since a missing permission usually hides many things at once.
+fn unchecked(report: &Report) -> Option<Block> {
+    let mut by_reason: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
+    for unchecked in &report.unchecked {
+        by_reason.entry(&unchecked.why).or_default().insert(&unchecked.what);
+    }
+    let line = |(why, what): (&str, BTreeSet<&str>)| format!("{}: {why}", Vec::from_iter(what).join("; "));
+    Block::section("Not checked", by_reason.into_iter().map(|reason| Block::bullet(line(reason), Vec::new())))
+}
+
+/// Worded for the customer, so that a support engineer can forward it as it stands.
+fn request(report: &Report) -> Option<Block> {
+    const REQUEST: &str = "To find the root cause we need a little more. Please run these commands on the cluster \
+        and send us what they print or write. They only read, and change nothing.";
+    if report.collect.is_empty() {
+        return None;
+    }
+    let commands = report.collect.iter().cloned().map(Block::Command);
+    Block::section("What to collect next", [Block::prose(REQUEST)].into_iter().chain(commands))
+}

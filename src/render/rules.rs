@@ -1,0 +1,121 @@
+//! Shows the rule table: `--list-rules`, `--explain`, and the reference in `docs/rules.md`.
+
+use serde::Serialize;
+
+use super::document::{Block, Line, Tone};
+use super::{finding, json, markdown, printable, text};
+use crate::fix::{Client, Step};
+use crate::rules::{Actor, Facts, Rule, RuleTable, Severity, Voice, template};
+
+const PREFACE: &str = "Every failure that the plugin knows. This page is what `oc upgrade-doctor --list-rules \
+    -o markdown` prints. A fix here is the rule's general one: a report has real names, and the steps that suit \
+    the state of the cluster.";
+
+#[derive(Clone, Copy)]
+pub enum Format {
+    Text { width: usize },
+    Markdown,
+    Json,
+}
+
+/// A rule as users see it, with placeholders where a finding has names.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Entry {
+    id: String,
+    family: String,
+    title: String,
+    severity: Severity,
+    acts: Actor,
+    explanation: String,
+    check: Option<String>,
+    patterns: Vec<String>,
+    examples: Vec<String>,
+    symptom_of: Vec<String>,
+    caused_by: Vec<String>,
+    confirm: Vec<String>,
+    fix: Vec<Step>,
+}
+
+/// One line for each rule as text, and the whole reference in the other formats.
+pub fn list(table: &RuleTable, client: &Client, format: Format) -> String {
+    let entries: Vec<Entry> = table.rules().iter().map(|rule| Entry::new(rule, client)).collect();
+    let families = entries.chunk_by(|a, b| a.family == b.family);
+    match format {
+        Format::Json => json(&entries),
+        Format::Text { width } => {
+            let id_width = entries.iter().map(|entry| entry.id.len()).max().unwrap_or(0);
+            let rows = |family: &[Entry]| Block::Figure(family.iter().map(|entry| entry.row(id_width)).collect());
+            let sections = families.filter_map(|family| Block::section(&family[0].family, [rows(family)]));
+            text::write(&sections.collect::<Vec<_>>(), width)
+        }
+        Format::Markdown => {
+            let sections = families.map(|family| Block::section(&family[0].family, family.iter().map(Entry::section)));
+            let title = Block::section("Rule reference", [Block::prose(PREFACE)]);
+            markdown::write(&[title].into_iter().chain(sections).flatten().collect::<Vec<_>>())
+        }
+    }
+}
+
+pub fn explain(rule: &Rule, client: &Client, format: Format) -> String {
+    let entry = Entry::new(rule, client);
+    match format {
+        Format::Json => json(&entry),
+        Format::Text { width } => text::write(&[entry.section()], width),
+        Format::Markdown => markdown::write(&[entry.section()]),
+    }
+}
+
+impl Entry {
+    fn new(rule: &Rule, client: &Client) -> Entry {
+        let (unknown, prefix) = (Facts::default(), client.prefix());
+        let command = |text: &String| printable(&template::command(text, &unknown, &prefix).text);
+        let steps = rule.fix.iter().map(|step| Step {
+            title: printable(&template::prose(&step.title, &unknown)),
+            command: step.command.as_ref().map(command),
+            risk: step.risk,
+            expect: None,
+            undo: None,
+        });
+        Entry {
+            id: rule.id.clone(),
+            family: printable(&rule.family),
+            title: printable(&rule.title),
+            severity: rule.severity,
+            acts: rule.acts,
+            explanation: printable(rule.explanation.trim()),
+            check: rule.check.as_deref().map(|check| printable(check.trim())),
+            patterns: rule.patterns_for(Voice::Platform).map(|pattern| printable(pattern.source())).collect(),
+            examples: rule.examples.iter().map(|example| printable(example)).collect(),
+            symptom_of: rule.symptom_of.clone(),
+            caused_by: rule.caused_by.clone(),
+            confirm: rule.confirm.iter().map(command).collect(),
+            fix: steps.collect(),
+        }
+    }
+
+    fn row(&self, id_width: usize) -> Line {
+        Line::from(format!("{:id_width$}  ", self.id))
+            .and(self.severity.into(), format!("{:7}", self.severity.to_string()))
+            .and(Tone::Plain, format!("  {}", self.title))
+    }
+
+    fn section(&self) -> Block {
+        let standing = format!("Severity: {}. Who acts: {}.", self.severity, finding::who_acts(self.acts));
+        let related = |label: &str, ids: &[String]| (!ids.is_empty()).then(|| format!("{label} {}.", ids.join(", ")));
+        let facts = [
+            Some(standing),
+            self.check.as_ref().map(|check| format!("Check: {check}")),
+            related("Can be caused by", &self.caused_by),
+            related("Can be a symptom of", &self.symptom_of),
+        ];
+        let mut body = vec![Block::Prose(Line::new(Tone::Strong, &self.title)), Block::prose(&self.explanation)];
+        body.extend(facts.into_iter().flatten().map(|fact| Block::bullet(fact, Vec::new())));
+        let messages = (!self.patterns.is_empty()).then(|| Block::Quote(self.patterns.join("\n")));
+        body.extend(Block::section("Messages", messages));
+        body.extend(Block::section("Example", self.examples.first().cloned().map(Block::Quote)));
+        body.extend(Block::section("To confirm", self.confirm.iter().cloned().map(Block::Command)));
+        body.extend(finding::fix("Fix", &self.fix));
+        Block::Section(Line::new(self.severity.into(), &self.id), body)
+    }
+}

@@ -1,0 +1,105 @@
+//! Redacts every string of a report.
+//!
+//! The structs are taken apart in full, so that a new field does not compile until it is handled here.
+
+use crate::fix::{Alternative, Fix};
+use crate::redact::Redactor;
+use crate::report::{Cluster, Evidence, Finding, Link, OperatorName, OperatorState, Report};
+use crate::snapshot::coverage::Unchecked;
+use crate::snapshot::objects::ObjectRef;
+
+pub fn redact(report: &mut Report, redactor: &Redactor) {
+    Pass(redactor).report(report);
+}
+
+/// For text that holds no secret, such as a rule or a usage error: it loses only its control characters.
+pub fn printable(text: &str) -> String {
+    text.replace(|character: char| character.is_control() && character != '\n', "")
+}
+
+struct Pass<'a>(&'a Redactor);
+
+impl Pass<'_> {
+    fn texts<'s>(&self, texts: impl IntoIterator<Item = &'s mut String>) {
+        texts.into_iter().for_each(|text| *text = self.0.text(text));
+    }
+
+    fn commands<'s>(&self, commands: impl IntoIterator<Item = &'s mut String>) {
+        commands.into_iter().for_each(|command| *command = self.0.command(command));
+    }
+
+    fn report(&self, report: &mut Report) {
+        let Report { schema_version: _, namespace, cluster, findings, operators, checked, unchecked, collect } = report;
+        let Cluster { server, kubernetes, openshift } = cluster;
+        self.texts([namespace, server, kubernetes, openshift].into_iter().flatten().chain(checked));
+        self.commands(collect);
+        findings.iter_mut().for_each(|finding| self.finding(finding));
+        for OperatorState { name, running, severity: _, chain } in operators {
+            self.operator(name);
+            self.texts(running);
+            self.links(chain);
+        }
+        for Unchecked { what, why, gap: _ } in unchecked {
+            self.texts([what, why]);
+        }
+    }
+
+    fn finding(&self, finding: &mut Finding) {
+        let Finding {
+            rule: _,
+            severity: _,
+            confidence: _,
+            in_progress: _,
+            namespace,
+            operator,
+            affected,
+            subject,
+            summary,
+            explanation,
+            acts: _,
+            evidence,
+            confirm,
+            fix,
+            alternatives,
+            causes,
+            symptoms,
+        } = finding;
+        self.texts([summary, explanation].into_iter().chain(namespace).chain(operator));
+        self.commands(confirm);
+        self.fix(fix);
+        affected.iter_mut().for_each(|name| self.operator(name));
+        subject.iter_mut().for_each(|object| self.object(object));
+        for Evidence { source, text, count: _, last_seen: _ } in evidence {
+            self.texts([source, text]);
+        }
+        for Alternative { title, fix } in alternatives {
+            self.texts([title]);
+            self.fix(fix);
+        }
+        causes.iter_mut().chain(symptoms).for_each(|finding| self.finding(finding));
+    }
+
+    fn fix(&self, fix: &mut Fix) {
+        for step in &mut fix.steps {
+            self.texts([&mut step.title].into_iter().chain(&mut step.expect));
+            self.texts(&mut step.undo);
+            self.commands(&mut step.command);
+        }
+    }
+
+    fn links(&self, links: &mut [Link]) {
+        for Link { object, state, mark: _, children } in links {
+            self.object(object);
+            self.texts([state]);
+            self.links(children);
+        }
+    }
+
+    fn operator(&self, OperatorName { namespace, package }: &mut OperatorName) {
+        self.texts([namespace, package]);
+    }
+
+    fn object(&self, ObjectRef { kind, name, namespace }: &mut ObjectRef) {
+        self.texts([kind, name, namespace]);
+    }
+}

@@ -1,0 +1,95 @@
+//! Writes a document for a terminal. It always has colours; the output stream takes them out where they are unwanted.
+
+use owo_colors::{OwoColorize, Style};
+use textwrap::core::Word;
+use textwrap::wrap_algorithms::wrap_first_fit;
+
+use super::document::{Block, Line, Tone, words};
+
+const INDENT: usize = 2;
+/// Marks every line of a quotation, so that a forged log line cannot pass for a part of the report.
+const GUTTER: &str = "│ ";
+
+pub fn write(document: &[Block], width: usize) -> String {
+    let mut page = Page { text: String::new(), width };
+    for block in document {
+        if !page.text.is_empty() && !matches!(block, Block::Prose(_)) {
+            page.text.push('\n');
+        }
+        page.block(block, 0);
+    }
+    page.text
+}
+
+struct Page {
+    text: String,
+    width: usize,
+}
+
+impl Page {
+    fn block(&mut self, block: &Block, indent: usize) {
+        let margin = " ".repeat(indent);
+        match block {
+            Block::Section(heading, body) => {
+                self.wrap(&paint(heading), &margin, &" ".repeat(indent + INDENT));
+                self.body(body, indent + INDENT);
+            }
+            Block::Item(marker, line, body) => {
+                let first = margin + &marker.text();
+                self.wrap(&paint(line), &first, &" ".repeat(first.len()));
+                self.body(body, first.len());
+            }
+            Block::Prose(line) => self.wrap(&paint(line), &margin, &margin),
+            Block::Quote(text) => {
+                let gutter = format!("{margin}{}", GUTTER.dimmed());
+                text.lines().for_each(|line| self.wrap(line, &gutter, &gutter));
+            }
+            Block::Command(command) => {
+                // An indent would end up inside a here-document or a quoted string of several lines.
+                let margin = if command.trim_end().contains('\n') { "" } else { &margin };
+                command.lines().for_each(|line| self.line(margin, &line.cyan().to_string()));
+            }
+            Block::Figure(lines) => lines.iter().for_each(|line| self.line(&margin, &paint(line).replace('\n', " "))),
+        }
+    }
+
+    fn body(&mut self, blocks: &[Block], indent: usize) {
+        for (index, block) in blocks.iter().enumerate() {
+            if index > 0 && matches!(block, Block::Section(..)) {
+                self.text.push('\n');
+            }
+            self.block(block, indent);
+        }
+    }
+
+    /// Never splits a word, since it may be a name that someone will copy.
+    fn wrap(&mut self, text: &str, first_margin: &str, margin: &str) {
+        let spaced: Vec<String> = words(text).map(|word| format!("{word} ")).collect();
+        let words: Vec<Word> = spaced.iter().map(|word| Word::from(word)).collect();
+        let room = [first_margin, margin].map(|it| self.width.saturating_sub(textwrap::core::display_width(it)) as f64);
+        for (index, line) in wrap_first_fit(&words, &room).into_iter().enumerate() {
+            let line: Vec<&str> = line.iter().map(|word| word.word).collect();
+            self.line(if index == 0 { first_margin } else { margin }, &line.join(" "));
+        }
+    }
+
+    fn line(&mut self, margin: &str, text: &str) {
+        self.text.extend([margin, text, "\n"]);
+    }
+}
+
+fn paint(line: &Line) -> String {
+    line.0.iter().map(|(tone, text)| text.style(style(*tone)).to_string()).collect()
+}
+
+fn style(tone: Tone) -> Style {
+    match tone {
+        Tone::Plain => Style::new(),
+        Tone::Strong => Style::new().bold(),
+        Tone::Faint => Style::new().dimmed(),
+        Tone::Good => Style::new().green().bold(),
+        Tone::Note => Style::new().blue().bold(),
+        Tone::Caution => Style::new().yellow().bold(),
+        Tone::Bad => Style::new().red().bold(),
+    }
+}
