@@ -20,3 +20,7 @@ impl Redactor {
         command.to_owned()
     }
 }
+
+pub fn mask_credentials(text: &str) -> String {
+    text.to_owned()
+}

@@ -1,16 +1,103 @@
 //! Reads what `-f` names into a snapshot, touching neither a kubeconfig nor the network.
+//!
+//! ```text
+//! unpack (folders, archives) -> reader (by layout) -> documents | paste | logs -> intake -> snapshot
+//! ```
 
-use std::path::PathBuf;
+mod documents;
+mod fault;
+mod held;
+mod intake;
+mod layout;
+mod limits;
+mod meter;
+mod parts;
+mod reader;
+mod unpack;
+
+use std::path::{Path, PathBuf};
+
+use jiff::Timestamp;
 
 use super::Progress;
-use crate::rules::RuleTable;
+use super::logs::{Sieve, time};
+use crate::rules::{RuleTable, Voice};
 use crate::scope::Scope;
-use crate::snapshot::Snapshot;
+use crate::snapshot::objects::{GLOBAL_CATALOG_NAMESPACES, OLM_NAMESPACES};
+use crate::snapshot::{Origin, Snapshot};
+use fault::Fault;
+use intake::Intake;
+use meter::Meter;
+use reader::{Reader, Sieves};
+use unpack::Unpacker;
 
 #[derive(Debug, thiserror::Error)]
-pub enum Error {}
+pub enum Error {
+    #[error("cannot read {name}: {fault}")]
+    Input { name: String, fault: Fault },
+    #[error(
+        "the input has nothing from a namespace {wanted}; check the name (the nearest is {nearest}) or leave it out"
+    )]
+    NoSuchNamespace { wanted: String, nearest: String },
+}
 
 /// Reads and merges the inputs; `-` is standard input.
-pub fn read(_paths: &[PathBuf], _scope: &Scope, _table: &RuleTable, _progress: Progress) -> Result<Snapshot, Error> {
-    Ok(Snapshot::default())
+pub fn read(paths: &[PathBuf], scope: &Scope, table: &RuleTable, progress: Progress) -> Result<Snapshot, Error> {
+    let sieves = Sieves { operator: Sieve::new(table, Voice::Operator), platform: Sieve::new(table, Voice::Platform) };
+    let mut intake = Intake::default();
+    let always = GLOBAL_CATALOG_NAMESPACES.into_iter().chain(OLM_NAMESPACES).map(str::to_owned);
+    intake.operator_namespaces.extend(always.chain(scope.namespace.clone()));
+
+    let (mut reader, meter) = (Reader::new(&sieves, intake), Meter::new(progress));
+    for path in paths {
+        read_input(path, &mut reader, &meter)?;
+    }
+    let mut intake = reader.finish();
+    check_namespace(&intake, scope)?;
+    settle_times(&mut intake.snapshot);
+    Ok(intake.snapshot)
+}
+
+/// An input of which nothing can be read is an error. One that breaks off later is diagnosed as far as it goes.
+fn read_input(path: &Path, reader: &mut Reader, meter: &Meter) -> Result<(), Error> {
+    let name = if path == Path::new("-") { "standard input".to_owned() } else { path.display().to_string() };
+    let files_before = reader.files_read;
+    let outcome = Unpacker { reader, meter }.input(path, &name);
+    match outcome {
+        Err(fault @ Fault::Saved(_)) => Err(Error::Input { name, fault }),
+        _ if reader.files_read == files_before => {
+            Err(Error::Input { name, fault: outcome.err().unwrap_or(Fault::NothingInside) })
+        }
+        Err(fault) => {
+            reader.intake.mark_unchecked(&format!("part of {name}"), &fault);
+            Ok(())
+        }
+        Ok(()) => Ok(()),
+    }
+}
+
+/// A paste may well be about a namespace that it does not name. A gather names all that it is about.
+fn check_namespace(intake: &Intake, scope: &Scope) -> Result<(), Error> {
+    let Some(wanted) = scope.namespace.as_ref().filter(|wanted| !intake.namespaces.contains(*wanted)) else {
+        return Ok(());
+    };
+    match intake.namespaces.iter().min_by_key(|other| strsim::levenshtein(wanted, other)) {
+        Some(nearest) if intake.snapshot.origin > Origin::Paste => {
+            Err(Error::NoSuchNamespace { wanted: wanted.clone(), nearest: nearest.clone() })
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Gives klog lines their year, and sets "now" to the newest time in the input.
+fn settle_times(snapshot: &mut Snapshot) {
+    let newest = |snapshot: &Snapshot| {
+        let logged = snapshot.logs.iter().filter_map(|log| log.last_time);
+        logged.filter(|time| time::has_year(*time)).chain(snapshot.now).max()
+    };
+    let around = newest(snapshot).unwrap_or_else(Timestamp::now);
+    for log in &mut snapshot.logs {
+        time::settle_year(log, around);
+    }
+    snapshot.now = newest(snapshot);
 }

@@ -1,37 +1,110 @@
 //! Streams a log through the rule table, keeping only what matches.
+//!
+//! Nearly every line of a log is of no interest, so a block of lines is first searched for the table's plain phrases,
+//! and only the records that have one are matched against its patterns.
+
+mod phrases;
+pub mod record;
+mod tally;
+pub mod time;
+
+use std::borrow::Cow;
+use std::collections::VecDeque;
 
 use jiff::Timestamp;
 
 use crate::rules::{RuleTable, Voice};
 use crate::snapshot::log::Log;
+use phrases::Phrases;
+pub use tally::Tally;
+
+/// Small enough to stay in the processor's cache.
+const BLOCK_BYTES: usize = 128 << 10;
+const TAIL_LINES: usize = 20;
+const TAIL_LINE_BYTES: usize = 1_000;
+/// How many lines of a stack trace may follow the last line that has a time.
+const UNTIMED_LINES: usize = 200;
 
 /// Built once, and shared by all logs of one voice.
 pub struct Sieve<'t> {
-    _table: &'t RuleTable,
-    _voice: Voice,
+    table: &'t RuleTable,
+    voice: Voice,
+    phrases: Phrases,
 }
 
+/// One log on its way through a sieve.
 pub struct Scan<'s> {
-    _sieve: &'s Sieve<'s>,
+    sieve: &'s Sieve<'s>,
     log: Log,
+    around: Option<Timestamp>,
+    pending: Vec<u8>,
+    tally: Tally<'s>,
 }
 
 impl<'t> Sieve<'t> {
     pub fn new(table: &'t RuleTable, voice: Voice) -> Self {
-        Sieve { _table: table, _voice: voice }
+        Sieve { table, voice, phrases: Phrases::new(table.literals(voice)) }
     }
 
-    /// Starts on a log whose origin is filled in. A klog line takes its year from `around`.
-    pub fn scan(&self, log: Log, _around: Option<Timestamp>) -> Scan<'_> {
-        Scan { _sieve: self, log }
+    /// Starts on a log whose origin is filled in. A klog line takes its year from `around`; with none, it is left
+    /// for [`time::settle_year`].
+    pub fn scan(&self, log: Log, around: Option<Timestamp>) -> Scan<'_> {
+        Scan { sieve: self, log, around, pending: Vec::new(), tally: Tally::new(self) }
     }
 }
 
 impl Scan<'_> {
     /// Takes the next bytes, cut anywhere.
-    pub fn feed(&mut self, _bytes: &[u8]) {}
-
-    pub fn finish(self) -> Log {
-        self.log
+    pub fn feed(&mut self, bytes: &[u8]) {
+        for piece in bytes.chunks(BLOCK_BYTES) {
+            self.pending.extend_from_slice(piece);
+            if self.pending.len() >= BLOCK_BYTES {
+                // The newest lines stay: their record may go on, and they may turn out to be the tail.
+                let (searched, kept) = record::block_end(&self.pending);
+                search(self.sieve, &self.pending[..searched], &mut self.tally);
+                self.pending.drain(..kept);
+            }
+        }
     }
+
+    pub fn finish(mut self) -> Log {
+        search(self.sieve, &self.pending, &mut self.tally);
+        let ending = String::from_utf8_lossy(&plain(&self.pending)).into_owned();
+        let mut log = Log { excerpts: self.tally.finish(), ..self.log };
+        log.last_time = ending.lines().rev().take(UNTIMED_LINES).find_map(|line| time::of(line.as_bytes()));
+        if log.container.is_some() {
+            log.tail = tail(&ending);
+        }
+        if let Some(around) = self.around {
+            time::settle_year(&mut log, around);
+        }
+        log
+    }
+}
+
+fn search(sieve: &Sieve, block: &[u8], tally: &mut Tally) {
+    let block = plain(block);
+    let mut done = 0;
+    while let Some(hit) = sieve.phrases.find(&block, done) {
+        let span = record::around(&block, hit, done);
+        done = span.end;
+        tally.add_logged(&block[span]);
+    }
+}
+
+/// Without colours, and with the lines that the container runtime split made whole.
+fn plain(block: &[u8]) -> Cow<'_, [u8]> {
+    let joined = record::join_partial_lines(block);
+    match memchr::memchr(0x1b, &joined) {
+        Some(_) => Cow::Owned(anstream::adapter::strip_bytes(&joined).into_vec()),
+        None => joined,
+    }
+}
+
+fn tail(ending: &str) -> Vec<String> {
+    let mut lines = VecDeque::new();
+    for line in ending.lines().rev().map(record::message).filter(|line| !line.trim().is_empty()).take(TAIL_LINES) {
+        lines.push_front(line[..line.floor_char_boundary(TAIL_LINE_BYTES)].to_owned());
+    }
+    lines.into()
 }

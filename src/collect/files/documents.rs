@@ -1,0 +1,230 @@
+//! Splits YAML or JSON into single objects, and parses each within the limits.
+//!
+//! A parser takes twenty times the memory of its text, so a list is never parsed whole.
+
+use std::borrow::Cow;
+use std::cell::Cell;
+use std::fmt;
+use std::sync::LazyLock;
+
+use regex::Regex;
+use serde::Deserialize;
+use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde_json::value::RawValue;
+use serde_json::{Map, Value};
+
+use super::fault::{Fault, Limit};
+use super::limits;
+
+static LIST_KIND: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?m)^kind: (\w+)List\s*$").expect("a valid regex"));
+
+/// The text of one object.
+pub struct Piece<'a> {
+    pub text: &'a str,
+    /// The API server leaves the kind out of the items of a typed list, such as a PodList.
+    item_kind: Option<&'a str>,
+}
+
+/// Cuts a text at each document, and at each item of a list.
+pub fn split(text: &str) -> Box<dyn Iterator<Item = Piece<'_>> + '_> {
+    if text.trim_start().starts_with(['{', '[']) { Box::new(split_json(text)) } else { Box::new(split_yaml(text)) }
+}
+
+fn split_json(text: &str) -> impl Iterator<Item = Piece<'_>> {
+    #[derive(Deserialize)]
+    struct List<'a> {
+        #[serde(default)]
+        kind: &'a str,
+        #[serde(borrow)]
+        items: &'a RawValue,
+    }
+
+    let mut values = serde_json::Deserializer::from_str(text).into_iter::<&RawValue>();
+    let documents = std::iter::from_fn(move || {
+        let start = values.byte_offset();
+        Some(values.next()?.map_or(&text[start..], RawValue::get))
+    });
+    documents.flat_map(|document| {
+        let list = serde_json::from_str::<List>(document).ok().filter(|_| document.starts_with('{'));
+        let item_kind = list.as_ref().and_then(|list| list.kind.strip_suffix("List")).filter(|kind| !kind.is_empty());
+        let array = list.map_or(document, |list| list.items.get());
+        let items = serde_json::from_str::<Vec<IgnoredAny>>(array).ok().filter(|items| items.len() <= limits::OBJECTS);
+        let items = items.and_then(|_| serde_json::from_str::<Vec<&RawValue>>(array).ok());
+        let texts = items.map_or_else(|| vec![document], |items| items.into_iter().map(RawValue::get).collect());
+        texts.into_iter().map(move |text| Piece { text, item_kind })
+    })
+}
+
+fn split_yaml(text: &str) -> impl Iterator<Item = Piece<'_>> {
+    cut_before(text, |line| line.starts_with("---")).flat_map(|document| {
+        let mut parts =
+            cut_before(document, |line| line.trim_end() == "items:").skip_while(|it| !it.starts_with("items:"));
+        let list = parts.next().filter(|list| list["items:".len()..].trim_start().starts_with("- "));
+        let item_kind = list.and_then(|_| Some(LIST_KIND.captures(document)?.get(1)?.as_str()));
+        let head = &document[..list.map_or(document.len(), |list| list.as_ptr().addr() - document.as_ptr().addr())];
+        let items = list.into_iter().flat_map(move |list| list_items(&document[head.len()..], list));
+        std::iter::once(head).chain(items).map(move |text| Piece { text, item_kind })
+    })
+}
+
+/// Cuts what starts with `items:` before each item, and before the first line that is not in the list.
+fn list_items<'a>(text: &'a str, list: &str) -> impl Iterator<Item = &'a str> + use<'a> {
+    let margin = list.lines().skip(1).find(|line| !line.trim().is_empty()).map_or(0, indent);
+    let mut is_in_list = true;
+    cut_before(text, move |line| {
+        let is_item = indent(line) == margin && line[margin..].starts_with("- ");
+        let is_outside = !is_item && line.starts_with(|it: char| !it.is_whitespace() && it != '#');
+        let is_cut = is_item || (is_outside && is_in_list);
+        is_in_list = is_item || (is_in_list && !is_outside);
+        is_cut
+    })
+}
+
+pub fn indent(line: &str) -> usize {
+    line.bytes().take_while(|byte| *byte == b' ').count()
+}
+
+fn cut_before(text: &str, mut is_start: impl FnMut(&str) -> bool) -> impl Iterator<Item = &str> {
+    let mut rest = text;
+    std::iter::from_fn(move || {
+        let mut lines = rest.split_inclusive('\n');
+        let length = lines.next()?.len() + lines.take_while(|line| !is_start(line)).map(str::len).sum::<usize>();
+        let piece;
+        (piece, rest) = rest.split_at(length);
+        Some(piece)
+    })
+}
+
+impl Piece<'_> {
+    pub fn parse(&self) -> Result<Value, Fault> {
+        let mut document = match parse(&without_copied_spec(self.text))? {
+            Value::Array(mut items) if items.len() == 1 => items.remove(0),
+            document => document,
+        };
+        if let (Some(kind), Some(fields)) = (self.item_kind, document.as_object_mut())
+            && fields.contains_key("metadata")
+        {
+            fields.entry("kind").or_insert(kind.into());
+        }
+        Ok(document)
+    }
+}
+
+/// A large cluster has thousands of copied CSVs, and nearly all of each is its `spec`, of which only the version is used.
+fn without_copied_spec(text: &str) -> Cow<'_, str> {
+    if !text.contains("  olm.copiedFrom: ") {
+        return Cow::Borrowed(text);
+    }
+    let Some(margin) = text.lines().find(|line| line.trim() == "kind: ClusterServiceVersion").map(indent) else {
+        return Cow::Borrowed(text);
+    };
+    let mut is_in_spec = false;
+    let kept = text.split_inclusive('\n').filter(|line| {
+        let depth = indent(line);
+        if depth <= margin && !line.trim().is_empty() {
+            is_in_spec = line.trim() == "spec:";
+            return true;
+        }
+        !is_in_spec || (depth == margin + 2 && line[depth..].starts_with("version: "))
+    });
+    Cow::Owned(kept.collect())
+}
+
+/// Parses one document of JSON or YAML.
+pub fn parse(text: &str) -> Result<Value, Fault> {
+    if text.len() > limits::DOCUMENT_BYTES {
+        return Err(Limit::Document.into());
+    }
+    let budget = Budget::default();
+    let seed = Bounded { budget: &budget };
+    let outcome = if serde_json::from_str::<IgnoredAny>(text).is_ok() {
+        seed.deserialize(&mut serde_json::Deserializer::from_str(text)).map_err(|error| error.to_string())
+    } else {
+        check_before_yaml(text)?;
+        seed.deserialize(yaml_serde::Deserializer::from_str(text)).map_err(|error| error.to_string())
+    };
+    outcome.map_err(|error| match budget.exceeded.get() {
+        Some(limit) => limit.into(),
+        None if error.contains("recursion limit") => Limit::Nesting.into(),
+        None if error.contains("repetition limit") => Limit::Values.into(),
+        None => Fault::Damaged("not valid YAML or JSON".to_owned()),
+    })
+}
+
+/// The YAML parser takes in a whole document before any of it can be counted.
+fn check_before_yaml(text: &str) -> Result<(), Limit> {
+    let separators = text.bytes().filter(|byte| matches!(byte, b',' | b'\n' | b'[' | b'{')).count();
+    if separators > limits::DOCUMENT_VALUES { Err(Limit::Values) } else { Ok(()) }
+}
+
+#[derive(Default)]
+struct Budget {
+    values: Cell<usize>,
+    bytes: Cell<usize>,
+    exceeded: Cell<Option<Limit>>,
+}
+
+/// Builds a JSON value, and stops when that grows past the limits, as it can through aliases.
+#[derive(Clone, Copy)]
+struct Bounded<'a> {
+    budget: &'a Budget,
+}
+
+impl Bounded<'_> {
+    fn count<E: de::Error>(self, value: Value) -> Result<Value, E> {
+        let Budget { values, bytes, exceeded } = self.budget;
+        values.update(|count| count + 1);
+        bytes.update(|count| count + value.as_str().map_or(0, str::len));
+        if values.get() > limits::DOCUMENT_VALUES || bytes.get() > limits::DOCUMENT_BYTES {
+            exceeded.set(Some(Limit::Values));
+            return Err(E::custom(Limit::Values));
+        }
+        Ok(value)
+    }
+}
+
+impl<'de> DeserializeSeed<'de> for Bounded<'_> {
+    type Value = Value;
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Value, D::Error> {
+        self.count(deserializer.deserialize_any(self)?)
+    }
+}
+
+macro_rules! scalars {
+    ($($method:ident: $type:ty),*) => {$(
+        fn $method<E: de::Error>(self, scalar: $type) -> Result<Value, E> {
+            Ok(scalar.into())
+        }
+    )*};
+}
+
+impl<'de> Visitor<'de> for Bounded<'_> {
+    type Value = Value;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("a value with no tag")
+    }
+
+    scalars!(visit_bool: bool, visit_i64: i64, visit_u64: u64, visit_f64: f64, visit_str: &str);
+
+    fn visit_unit<E: de::Error>(self) -> Result<Value, E> {
+        Ok(Value::Null)
+    }
+
+    fn visit_none<E: de::Error>(self) -> Result<Value, E> {
+        Ok(Value::Null)
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Value, A::Error> {
+        std::iter::from_fn(|| items.next_element_seed(self).transpose()).collect()
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Value, A::Error> {
+        let mut fields = Map::new();
+        while let Some((key, value)) = entries.next_entry_seed(self, self)? {
+            fields.insert(key.as_str().map_or_else(|| key.to_string(), str::to_owned), value);
+        }
+        Ok(fields.into())
+    }
+}

@@ -1,0 +1,28 @@
+//! What `-f` reads at most. `docs/tickets.md` lists the same limits.
+
+/// A YAML or JSON file is held in memory whole, and so is a zip archive that is not a file of its own.
+pub const FILE_BYTES: usize = 256 << 20;
+/// One object. The API server refuses those over 3 MiB.
+pub const DOCUMENT_BYTES: usize = 8 << 20;
+/// The values in one object, with its YAML aliases expanded.
+pub const DOCUMENT_VALUES: usize = 500_000;
+/// The levels in one object. The YAML and JSON parsers have the same limit built in.
+pub const NESTING: usize = 128;
+/// Longer text that is not YAML, JSON or `oc describe` output is streamed as a log.
+pub const PASTE_BYTES: usize = 4 << 20;
+/// The objects that are kept, and among them those of operators' own kinds.
+pub const OBJECTS: usize = 200_000;
+pub const CUSTOM_OBJECTS: usize = 20_000;
+/// The files in all folders and archives.
+pub const FILES: usize = 1_000_000;
+/// Compressions and archives inside one another. A tar.gz is two.
+pub const LAYERS: usize = 6;
+/// Archives may unpack to this much, and to `EXPANSION_RATIO` times their own size on top.
+pub const EXPANSION_BYTES: u64 = 2 << 30;
+pub const EXPANSION_RATIO: u64 = 400;
+/// What a tar archive may spend on the name and attributes of one file.
+pub const TAR_HEADER_BYTES: u64 = 1 << 20;
+/// The dictionary that an xz stream may ask for. `xz -9` takes 64 MiB.
+pub const XZ_MEMORY_KIB: u32 = 200 << 10;
+/// The damaged files that are named one by one.
+pub const UNCHECKED_ENTRIES: usize = 100;

@@ -1,0 +1,97 @@
+//! Finds any of a few hundred phrases, in either case, at gigabytes a second.
+//!
+//! An automaton must look at every byte, and the vectorised searchers take only a few dozen phrases. But these phrases
+//! are long, so it is enough to sample the text: a phrase must cover one of the samples, which a hash table then knows.
+
+use std::ops::Range;
+
+/// The rule table has no shorter phrase.
+const SHORTEST_PHRASE: usize = 8;
+const SAMPLE_BYTES: usize = 5;
+const STRIDE: usize = SHORTEST_PHRASE - SAMPLE_BYTES + 1;
+const HASH_BITS: u32 = 16;
+
+pub struct Phrases {
+    /// For each hash of a sample, its place in `candidates`; 0, an empty list, for most.
+    slots: Box<[u16; 1 << HASH_BITS]>,
+    candidates: Vec<Vec<Candidate>>,
+}
+
+/// A phrase that a sample may be a part of.
+struct Candidate {
+    phrase: Box<[u8]>,
+    /// Where in the phrase the sample is.
+    offset: usize,
+}
+
+impl Phrases {
+    pub fn new<'a>(phrases: impl Iterator<Item = &'a str>) -> Self {
+        let mut phrases: Vec<&[u8]> = phrases.map(str::as_bytes).collect();
+        phrases.sort_unstable();
+        phrases.dedup();
+        let mut table = Phrases { slots: Box::new([0; 1 << HASH_BITS]), candidates: vec![Vec::new()] };
+        for phrase in phrases {
+            for offset in 0..STRIDE {
+                table.add(Candidate { phrase: phrase.into(), offset });
+            }
+        }
+        table
+    }
+
+    fn add(&mut self, candidate: Candidate) {
+        let slot = &mut self.slots[hash(word_at(&candidate.phrase, candidate.offset))];
+        if *slot == 0 {
+            *slot = u16::try_from(self.candidates.len()).unwrap_or(u16::MAX);
+            self.candidates.push(Vec::new());
+        }
+        self.candidates[usize::from(*slot)].push(candidate);
+    }
+
+    /// Where the next phrase is, from `start` on.
+    pub fn find(&self, text: &[u8], start: usize) -> Option<Range<usize>> {
+        (start..text.len()).step_by(STRIDE).find_map(|at| match self.slots[hash(word_at(text, at))] {
+            0 => None,
+            slot => self.candidates[usize::from(slot)].iter().find_map(|it| it.found_at(text, at, start)),
+        })
+    }
+}
+
+impl Candidate {
+    fn found_at(&self, text: &[u8], sample: usize, earliest: usize) -> Option<Range<usize>> {
+        let start = sample.checked_sub(self.offset).filter(|start| *start >= earliest)?;
+        let span = start..start + self.phrase.len();
+        text.get(span.clone())?.eq_ignore_ascii_case(&self.phrase).then_some(span)
+    }
+}
+
+/// Eight bytes, with zeros past the end of the text.
+fn word_at(text: &[u8], at: usize) -> u64 {
+    match text[at..].first_chunk() {
+        Some(bytes) => u64::from_le_bytes(*bytes),
+        None => text[at..].iter().rfold(0, |word, byte| word << 8 | u64::from(*byte)),
+    }
+}
+
+fn hash(word: u64) -> usize {
+    const LOWER_CASE: u64 = 0x2020_2020_2020_2020;
+    let sample = (word | LOWER_CASE) << (64 - 8 * SAMPLE_BYTES);
+    (sample.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - HASH_BITS)) as usize
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_phrase_is_found_in_either_case_at_every_alignment() {
+        let phrases = Phrases::new(["is wrong", "cannot be reached"].into_iter());
+        for (before, after) in (0..20).flat_map(|before| (0..10).map(move |after| (before, after))) {
+            for phrase in ["IS Wrong", "cannot be REACHED"] {
+                let text = format!("{}{phrase}{}", "c".repeat(before), "d".repeat(after));
+                assert_eq!(phrases.find(text.as_bytes(), 0), Some(before..before + phrase.len()));
+                assert_eq!(phrases.find(text.as_bytes(), before + 1), None);
+            }
+        }
+        assert_eq!(phrases.find(b"cannot be read, is wron", 0), None);
+    }
+}
