@@ -63,9 +63,9 @@ fn backticks_around(text: &str, at_least: usize) -> String {
 
 fn inline(line: &Line) -> String {
     let mut written: Vec<String> = words(&line.plain()).map(word).collect();
-    // At the start of a line, "1." would open a list.
+    // At the start of a line, "1." would open a list, and ":" a definition.
     if let Some(first) = written.first_mut()
-        && first.strip_suffix(['.', ')']).is_some_and(|number| number.bytes().all(|it| it.is_ascii_digit()))
+        && first.strip_suffix(['.', ')', ':']).is_some_and(|number| number.bytes().all(|it| it.is_ascii_digit()))
     {
         first.insert(first.len() - 1, '\\');
     }
@@ -87,4 +87,61 @@ fn code(text: &str) -> String {
     let backticks = backticks_around(text, 1);
     let padding = if text.contains('`') { " " } else { "" };
     format!("{backticks}{padding}{text}{padding}{backticks}")
+}
+
+#[cfg(test)]
+mod tests {
+    use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+
+    use super::*;
+
+    const PIECES: &str = "` `` ``` ~~~ * ** _ ~ # ## - + = === 1. 2) > | [a](b) ![a](b) [^1] [x] [a]: <b> </b> <!-- \
+        &amp; \\ $ ( ) \" ' . : ! {#id} @team #12 !7 /close :smile: http://a.io www.a.io a.io me@a.io word 3";
+
+    fn hostile_text(rng: &mut fastrand::Rng) -> String {
+        let pieces: Vec<&str> = PIECES.split(' ').chain([" ", " ", " ", " ", "\n", "\n\n", "\t", "    "]).collect();
+        (0..rng.usize(1..10)).map(|_| pieces[rng.usize(..pieces.len())]).chain([" end"]).collect()
+    }
+
+    /// The elements that a parser finds, and the text that a tracker would go on to search for links and mentions.
+    fn parse(page: &str) -> (Vec<&'static str>, String) {
+        let (mut elements, mut prose, mut is_code) = (Vec::new(), String::new(), false);
+        for event in Parser::new_ext(page, Options::all()) {
+            match event {
+                Event::Start(Tag::Heading { .. }) => elements.push("heading"),
+                Event::Start(Tag::Paragraph) => elements.push("paragraph"),
+                Event::Start(Tag::List(_)) => elements.push("list"),
+                Event::Start(Tag::CodeBlock(_)) => {
+                    elements.push("code");
+                    is_code = true;
+                }
+                Event::End(TagEnd::CodeBlock) => is_code = false,
+                Event::Text(text) if !is_code => prose += &text,
+                Event::Start(Tag::Item) | Event::End(_) | Event::Text(_) | Event::Code(_) => prose.push(' '),
+                other => panic!("{other:?} in\n{page}"),
+            }
+        }
+        (elements, prose)
+    }
+
+    #[test]
+    fn no_text_becomes_markup_a_link_or_a_mention() {
+        let mut rng = fastrand::Rng::with_seed(7);
+        for _ in 0..3000 {
+            let text = hostile_text(&mut rng);
+            let body = vec![Block::prose(&text), Block::bullet(&text, vec![Block::Quote(text.clone())])];
+            let page = write(&[Block::Section(Line::from(&text), body), Block::Command(text), Block::prose("last")]);
+            let (elements, prose) = parse(&page);
+            assert_eq!(elements, ["heading", "paragraph", "list", "code", "code", "paragraph"], "{page}");
+            for live in ["@", "#", "!7", " /close", ":smile:", "://", "a.io", "<", "&"] {
+                assert!(!prose.contains(live), "{live} in\n{page}");
+            }
+        }
+    }
+
+    #[test]
+    fn ordinary_prose_stays_readable() {
+        let line = Line::from("2.0.0 drops v1alpha1 (it's stored) from ledgers.example.com; run `oc get crd`.");
+        assert_eq!(inline(&line), "2.0.0 drops v1alpha1 (it's stored) from `ledgers.example.com`; run `oc get crd`.");
+    }
 }

@@ -7,6 +7,8 @@ mod document;
 mod finding;
 mod markdown;
 mod overview;
+#[cfg(test)]
+mod published;
 pub mod rules;
 mod safe;
 mod text;
