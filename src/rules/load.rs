@@ -2,12 +2,24 @@
 
 use serde::Deserialize;
 
+use super::rule::GROUPS;
 use super::{Rule, RuleTable, Voice, normalise};
 
 const FORMAT_VERSION: u32 = 1;
 const MAX_FILE_BYTES: usize = 1 << 20;
 
-const BUILT_IN: [&str; 0] = [];
+const BUILT_IN: [&str; 10] = [
+    include_str!("../../rules/crds.yaml"),
+    include_str!("../../rules/permissions.yaml"),
+    include_str!("../../rules/platform.yaml"),
+    include_str!("../../rules/groups.yaml"),
+    include_str!("../../rules/resolution.yaml"),
+    include_str!("../../rules/catalogs.yaml"),
+    include_str!("../../rules/plans.yaml"),
+    include_str!("../../rules/csvs.yaml"),
+    include_str!("../../rules/operands.yaml"),
+    include_str!("../../rules/workload.yaml"),
+];
 
 /// A mistake in a rule file.
 #[derive(Debug, thiserror::Error)]
@@ -89,7 +101,7 @@ impl RuleTable {
             })?;
         }
         let mut linked = rule.yields_to.iter().chain(&rule.symptom_of).chain(&rule.caused_by);
-        if let Some(unknown) = linked.find(|id| self.get(id).is_none()) {
+        if let Some(unknown) = linked.find(|id| self.get(id).is_none() && !GROUPS.contains(&id.as_str())) {
             let nearest = self.nearest(unknown).unwrap_or_default();
             return Err(Mistake::new(unknown, format!("expected a rule's id, such as {nearest}, found {unknown}")));
         }

@@ -11,11 +11,16 @@ mod text;
 
 use std::ops::Range;
 
+use memchr::memmem;
+
 pub use load::RuleFileError;
 pub use pattern::Pattern;
-pub use rule::{Actor, Risk, Rule, Severity, TableStep};
+pub use rule::{ANY_FAILURE, ANY_PLAN_FAILURE, ANY_POD_FAILURE, Actor, Retry, Risk, Rule, Severity, TableStep};
 pub use template::Facts;
 pub use text::normalise;
+
+/// How far past a match a phrase of `unless` still counts, in bytes.
+const VETO_REACH: usize = 100;
 
 /// Whose words a text is, which decides the patterns that apply to it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,7 +74,10 @@ impl RuleTable {
             for pattern in rule.patterns_for(voice).filter(|pattern| lower.contains(pattern.literal())) {
                 let earlier = own..found.len();
                 for (span, facts) in pattern.find_all(text) {
-                    if !found[earlier.clone()].iter().any(|other| overlap(&other.span, &span)) {
+                    let vicinity = &lower.as_bytes()[span.start..lower.len().min(span.end + VETO_REACH)];
+                    let vetoes = |phrase: &String| memmem::find(vicinity, phrase.to_ascii_lowercase().as_bytes());
+                    let is_repeat = found[earlier.clone()].iter().any(|other| overlap(&other.span, &span));
+                    if !is_repeat && rule.unless.iter().find_map(vetoes).is_none() {
                         found.push(Match { rule, facts, span });
                     }
                 }
@@ -84,3 +92,6 @@ impl RuleTable {
 fn overlap(a: &Range<usize>, b: &Range<usize>) -> bool {
     a.start < b.end && b.start < a.end
 }
+
+#[cfg(test)]
+mod tests;

@@ -12,7 +12,7 @@ use super::Facts;
 const MAX_SOURCE_BYTES: usize = 2_000;
 const MAX_COMPILED_BYTES: usize = 1 << 20;
 /// Logs are searched for each pattern's longest phrase first, which only saves work if the phrase is rare.
-const MIN_LITERAL_BYTES: usize = 8;
+const MIN_LITERAL_BYTES: usize = 7;
 const WORD: &str = r#"[^\s"'`,;=(){}\[\]]+"#;
 /// Quotes come and go between releases, and YAML doubles them.
 const QUOTE: &str = r#"["']{0,2}"#;

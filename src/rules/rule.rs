@@ -49,6 +49,24 @@ pub enum Actor {
     Vendor,
 }
 
+/// How OLM v0 is made to try again once the cause is gone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Retry {
+    /// Run the InstallPlan again, if that is where it failed.
+    Plan,
+    /// Annotate the Subscription, so that OLM resolves again.
+    Nudge,
+}
+
+/// In `symptom_of` and `caused_by`: whatever stopped the operator's InstallPlan.
+pub const ANY_PLAN_FAILURE: &str = "@plan";
+/// In `symptom_of` and `caused_by`: any trouble of a pod.
+pub const ANY_POD_FAILURE: &str = "@workload";
+/// In `symptom_of`: any other finding that is at least as severe.
+pub const ANY_FAILURE: &str = "@any";
+pub const GROUPS: [&str; 3] = [ANY_PLAN_FAILURE, ANY_POD_FAILURE, ANY_FAILURE];
+
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Rule {
@@ -73,6 +91,9 @@ pub struct Rule {
     pub patterns: Vec<Pattern>,
     #[serde(default)]
     pub status_patterns: Vec<Pattern>,
+    /// A match that has one of these phrases in or right after it does not count.
+    #[serde(default)]
+    pub unless: Vec<String>,
     /// Where one of these rules matches the same words, this one does not.
     #[serde(default)]
     pub yields_to: Vec<String>,
@@ -90,6 +111,8 @@ pub struct Rule {
     pub confirm: Vec<String>,
     /// The fix, unless a check knows a better one.
     pub fix: Vec<TableStep>,
+    /// The step that ends any fix for it.
+    pub retry: Option<Retry>,
     #[serde(default)]
     pub examples: Vec<String>,
     #[serde(default)]
@@ -111,7 +134,7 @@ impl Rule {
     }
 
     pub fn gives_way_to(&self, other: &Rule) -> bool {
-        (self.fallback && !other.fallback) || self.yields_to.contains(&other.id)
+        self.yields_to.contains(&other.id) || (self.fallback && !other.fallback && !other.yields_to.contains(&self.id))
     }
 }
 

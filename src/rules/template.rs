@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
+use crate::snapshot::access::Access;
 use crate::snapshot::objects::is_valid_name;
 
 static PLACEHOLDER: LazyLock<Regex> =
@@ -38,6 +39,19 @@ impl Facts {
         if self.get(name).is_none() {
             self.set(name, value);
         }
+    }
+
+    /// The request that a denial is about.
+    pub fn access(&self) -> Option<Access> {
+        let resource = [self.get("resource"), self.get("subresource")].into_iter().flatten().collect::<Vec<_>>();
+        Some(Access {
+            user: self.get("user")?.to_owned(),
+            verb: self.get("verb")?.to_owned(),
+            group: self.text("group").to_owned(),
+            resource: resource.join("/"),
+            namespace: self.text("denied_in").to_owned(),
+            name: self.text("name").to_owned(),
+        })
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
