@@ -1,13 +1,24 @@
 //! Turns the repairs that a diagnosis asks for into steps, for both the report and the script.
+//!
+//! Each file under `procedures` adds one kind of repair to a [`Draft`]. A step carries the command that is printed
+//! and the [`Action`] that the script performs, so the two cannot drift apart.
 
+mod action;
+mod draft;
+mod gitops;
+mod procedures;
 mod repair;
+mod schema;
+pub mod shell;
+mod step;
+#[cfg(test)]
+pub mod tests;
 
-use schemars::JsonSchema;
-use serde::Serialize;
-
+pub use action::{Action, Goal, Premise, Target};
+use draft::{Draft, Route};
 pub use repair::{Blocker, Repair, Successor};
+pub use step::{Alternative, Fix, Step};
 
-use crate::rules::Risk;
 use crate::snapshot::Snapshot;
 use crate::snapshot::operator::Operator;
 
@@ -23,42 +34,8 @@ pub struct Client {
 impl Client {
     /// The program and its flags, quoted for a shell.
     pub fn prefix(&self) -> String {
-        let words = [&self.program].into_iter().chain(&self.flags);
-        shlex::try_join(words.map(String::as_str)).unwrap_or_else(|_| self.program.clone())
+        shell::join([&self.program].into_iter().chain(&self.flags))
     }
-}
-
-/// One thing to do.
-#[derive(Clone, Debug, Serialize, JsonSchema)]
-pub struct Step {
-    /// What it does.
-    pub title: String,
-    /// Runs as printed in a POSIX shell. Null for a step that a person must do.
-    pub command: Option<String>,
-    /// What it can cost.
-    pub risk: Risk,
-    /// What it should show.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub expect: Option<String>,
-    /// How to undo it, or that it cannot be.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub undo: Option<String>,
-}
-
-/// The steps that repair one finding, in order.
-#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
-#[serde(transparent)]
-pub struct Fix {
-    pub steps: Vec<Step>,
-}
-
-/// Another way to repair a finding.
-#[derive(Clone, Debug, Serialize, JsonSchema)]
-pub struct Alternative {
-    /// What sets it apart.
-    pub title: String,
-    /// Its steps.
-    pub fix: Fix,
 }
 
 #[derive(Debug, Default)]
@@ -78,11 +55,11 @@ pub struct Workshop<'a> {
 
 impl Workshop<'_> {
     /// The steps for a finding's repairs. `operator` is the one that must be healthy afterwards.
-    pub fn remedy(&self, _operator: Option<&Operator>, repairs: &[Repair]) -> Remedy {
-        let steps = repairs.iter().filter_map(|repair| match repair.clone() {
-            Repair::Advice { title, command, risk } => Some(Step { title, command, risk, expect: None, undo: None }),
-            _ => None,
-        });
-        Remedy { fix: Fix { steps: steps.collect() }, ..Remedy::default() }
+    pub fn remedy(&self, operator: Option<&Operator>, repairs: &[Repair]) -> Remedy {
+        let by = |route| Draft::new(self, operator, route).write(repairs);
+        let preferred = by(Route::Preferred);
+        let alternative = |route: Route| Alternative { title: route.title().to_owned(), fix: by(route).fix };
+        let alternatives = preferred.other_routes.iter().copied().map(alternative).collect();
+        Remedy { fix: preferred.fix, alternatives, notes: preferred.notes }
     }
 }

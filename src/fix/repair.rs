@@ -24,6 +24,8 @@ pub enum Repair {
     RetryPlan(OperatorId),
     /// Delete and recreate the Subscription and its CSVs, at the version that it wanted.
     Reinstall(OperatorId),
+    /// Reinstall at whatever the Subscription's channel offers, once an earlier step has changed the channel.
+    ReinstallOnChannel(OperatorId),
     /// Make OLM resolve the operator's namespace again.
     Nudge(OperatorId),
     /// Approve the operator's waiting plan.

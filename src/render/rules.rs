@@ -70,12 +70,8 @@ impl Entry {
     fn new(rule: &Rule, client: &Client) -> Entry {
         let (unknown, prefix) = (Facts::default(), client.prefix());
         let command = |text: &String| printable(&template::command(text, &unknown, &prefix).text);
-        let steps = rule.fix.iter().map(|step| Step {
-            title: printable(&template::prose(&step.title, &unknown)),
-            command: step.command.as_ref().map(command),
-            risk: step.risk,
-            expect: None,
-            undo: None,
+        let steps = rule.fix.iter().map(|step| {
+            Step::new(printable(&template::prose(&step.title, &unknown)), step.command.as_ref().map(command), step.risk)
         });
         Entry {
             id: rule.id.clone(),
