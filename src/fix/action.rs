@@ -13,6 +13,15 @@ pub struct Target {
     pub name: Name,
     /// `None` if the object was not in view.
     pub uid: Option<Name>,
+    pub generation: i64,
+}
+
+/// A JSON patch that changes one of a CRD's versions.
+#[derive(Clone, Debug, PartialEq)]
+pub struct VersionEdit {
+    pub crd: Name,
+    pub version: Name,
+    pub patch: String,
 }
 
 /// What a step does. Where the printed command is the short form, the script adds checks and can be run again.
@@ -22,30 +31,20 @@ pub enum Action {
     Advice,
     /// Only for someone who pastes the commands: the script looks and waits by itself.
     Look,
-    /// Saves a CRD and all its objects.
-    BackUp(Name),
+    /// Saves a CRD and all its objects: at its stored versions, and at `version`.
+    BackUp {
+        crd: Name,
+        version: Option<Name>,
+    },
     Save(Target),
     /// The printed command patches the object, and does no harm if repeated.
     Patch(Target),
     Delete(Target),
-    /// Applies a JSON patch that makes `version` the storage version.
-    SwitchStorage {
-        crd: Name,
-        version: Name,
-        patch: String,
-    },
-    /// Applies a JSON patch that puts a lost version back.
-    Revive {
-        crd: Name,
-        version: Name,
-        patch: String,
-    },
-    /// Applies a JSON patch that takes a revived version out again.
-    Retire {
-        crd: Name,
-        version: Name,
-        patch: String,
-    },
+    SwitchStorage(VersionEdit),
+    /// Puts a lost version back.
+    Revive(VersionEdit),
+    /// Takes a revived version out again.
+    Retire(VersionEdit),
     /// `revived` is a version that objects are stored in although `storedVersions` does not say so.
     Rewrite {
         crd: Name,
@@ -57,7 +56,7 @@ pub enum Action {
     AwaitCrd(Target),
     /// `objects` is how many the diagnosis saw.
     Restore {
-        crd: Name,
+        crd: Target,
         objects: usize,
     },
     Resume(Target),
@@ -113,17 +112,12 @@ pub enum Premise {
     /// The plan is complete, or is still the Subscription's.
     PlanIsCurrent {
         plan: Target,
-        subscription: Name,
+        subscription: Target,
     },
-    /// Until it is recreated, the Subscription still wants this CSV.
+    /// Until it is recreated, the Subscription still wants one of these CSVs.
     StillWants {
         subscription: Target,
-        csv: String,
-    },
-    /// The Subscription does not yet have this CSV running. If it does, the fix would be a needless outage.
-    StillStuck {
-        subscription: Target,
-        csv: Name,
+        csvs: Vec<Name>,
     },
 }
 
@@ -133,12 +127,34 @@ pub enum Goal {
     /// The CSV has succeeded. With none, or once it is gone, whichever the Subscription has installed.
     Installed {
         namespace: Name,
-        subscription: Option<Name>,
+        subscription: Option<Target>,
         csv: Option<Name>,
     },
     ExtensionInstalled(Name),
     RolledOut(Target),
     Readable(Name),
+}
+
+impl Action {
+    /// The plan that it runs or deletes.
+    pub fn plan(&self) -> Option<&Target> {
+        match self {
+            Action::Resume(plan) | Action::Approve(plan) => Some(plan),
+            Action::Delete(object) => Some(object).filter(|it| it.resource.as_str() == "installplan"),
+            _ => None,
+        }
+    }
+
+    /// Whether it deletes an object that could not be told from a namesake.
+    pub fn deletes_unseen(&self) -> bool {
+        matches!(self, Action::Delete(object) | Action::DeleteCrd(object) if object.uid.is_none())
+    }
+}
+
+impl Goal {
+    pub fn needs_olm(&self) -> bool {
+        matches!(self, Goal::Installed { .. })
+    }
 }
 
 impl Target {
@@ -160,11 +176,12 @@ impl Target {
             namespace: kind.is_namespaced().then(|| Name::new(namespace, "namespace")),
             name: Name::new(name, placeholder),
             uid: None,
+            generation: 0,
         }
     }
 
     pub fn with_uid(self, metadata: &Metadata) -> Self {
-        Target { uid: Some(Name::new(&metadata.uid, "uid")).filter(Name::is_known), ..self }
+        Target { uid: Name::known(&metadata.uid), generation: metadata.generation, ..self }
     }
 
     pub fn is_known(&self) -> bool {

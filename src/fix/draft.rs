@@ -111,9 +111,9 @@ impl<'a> Draft<'a> {
 
     /// Aims at the operator running `csv`, unless a procedure has already chosen the version.
     pub fn aim_at_installed(&mut self, operator: &Operator, csv: Option<&str>) {
-        let known = |name: &str| Some(Name::new(name, "name")).filter(Name::is_known);
-        let Some(namespace) = known(&operator.id.namespace) else { return };
-        let (subscription, csv) = (operator.subscription().and_then(|it| known(it.name())), csv.and_then(known));
+        let Some(namespace) = Name::known(&operator.id.namespace) else { return };
+        let subscription = operator.subscription().map(Target::of).filter(Target::is_known);
+        let csv = csv.and_then(Name::known);
         let is_chosen = |goal: &Goal| matches!(goal, Goal::Installed { subscription: it, .. } if *it == subscription);
         if (subscription.is_some() || csv.is_some()) && !self.fix.goals.iter().any(is_chosen) {
             self.aim_at(Goal::Installed { namespace, subscription, csv });

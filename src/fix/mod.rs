@@ -14,7 +14,7 @@ mod step;
 #[cfg(test)]
 pub mod tests;
 
-pub use action::{Action, Goal, Premise, Target};
+pub use action::{Action, Goal, Premise, Target, VersionEdit};
 use draft::{Draft, Route};
 pub use repair::{Blocker, Repair, Successor};
 pub use step::{Alternative, Fix, Step};

@@ -18,6 +18,10 @@ impl Name {
         Name(if is_valid_name(text) { text.to_owned() } else { format!("<{placeholder}>") })
     }
 
+    pub fn known(text: &str) -> Option<Self> {
+        is_valid_name(text).then(|| Name(text.to_owned()))
+    }
+
     pub fn is_known(&self) -> bool {
         is_valid_name(&self.0)
     }

@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::shell::Name;
 use super::{Action, Goal, Premise, Target};
 use crate::rules::Risk;
 
@@ -37,6 +38,9 @@ pub struct Fix {
     pub premises: Vec<Premise>,
     #[serde(skip)]
     pub goals: Vec<Goal>,
+    /// Once this Subscription has this CSV running, the fix would only be a needless outage.
+    #[serde(skip)]
+    pub needless_once: Option<(Target, Name)>,
 }
 
 /// Another way to repair a finding.

@@ -74,7 +74,8 @@ impl<'a> Draft<'a> {
         let file = objects.file("-backup.yaml");
         let command = self.write_once(&format!("{resource}{}", objects.everywhere()), &file);
         let title = format!("Back up {}", objects.phrase());
-        self.add(Step::run(Risk::Safe, title, command, Action::BackUp(objects.crd.clone())));
+        let action = Action::BackUp { crd: objects.crd.clone(), version: version.and_then(Name::known) };
+        self.add(Step::run(Risk::Safe, title, command, action));
         file
     }
 

@@ -38,6 +38,7 @@ impl<'a> Draft<'a> {
             namespace: is_namespaced.then(|| Name::new(&object.namespace, "namespace")),
             name: Name::new(&object.name, "name"),
             uid: None,
+            generation: 0,
         };
         let target = metadata.into_iter().fold(target, Target::with_uid);
         Subject { kind: object.kind.clone(), target, metadata }

@@ -73,7 +73,7 @@ impl Draft<'_> {
     }
 
     fn migrate_unseen(&mut self, objects: &Objects, dropped: &[String]) {
-        let versions: Vec<_> = dropped.iter().map(|it| Name::new(it, "version")).filter(Name::is_known).collect();
+        let versions: Vec<_> = dropped.iter().filter_map(|it| Name::known(it)).collect();
         if !versions.is_empty() {
             let names = some_of(&versions.iter().map(Name::as_str).collect::<Vec<_>>());
             let title = format!(

@@ -23,8 +23,8 @@ impl Draft<'_> {
     pub(super) fn reinstall(&mut self, operator: &Operator, version: Version) {
         let csv = approved_csv(operator).filter(|_| version == Version::Wanted);
         let pin = (version == Version::Wanted).then(|| Name::new(csv.unwrap_or_default(), "csv"));
-        let subscription = self.wanting_subscription(operator);
-        self.rest_on_stuck(operator, csv);
+        let subscription = self.wanting_subscription(operator, None);
+        self.unless_recovered(operator, csv);
         self.back_up_operands(operator);
         let saved = self.save("the Subscription, with its channel, config and approval mode", &subscription);
         if let Some(managed) = operator.subscription() {
@@ -54,7 +54,7 @@ impl Draft<'_> {
         let pin = Some(csv).filter(|csv| !is_off_channel(operator, csv));
         self.rest_on_same(&subscription);
         self.rest_on_catalog(operator);
-        self.rest_on_stuck(operator, Some(csv));
+        self.unless_recovered(operator, Some(csv));
         self.back_up_operands(operator);
         let saved = self.save("the CSV", &orphan);
         if pin.is_some() {
@@ -70,11 +70,12 @@ impl Draft<'_> {
         self.aim_at_installed(operator, pin);
     }
 
-    /// The Subscription, with the fix resting on it wanting the same CSV from a catalog that works.
-    pub(super) fn wanting_subscription(&mut self, operator: &Operator) -> Target {
+    /// The Subscription, with the fix resting on it wanting the same CSV, or `rewound`, from a catalog that works.
+    pub(super) fn wanting_subscription(&mut self, operator: &Operator, rewound: Option<&Csv>) -> Target {
         let subscription = subscription_of(operator);
-        let csv = operator.subscription().map(|it| it.status.current_csv.clone()).unwrap_or_default();
-        self.rest_on(Premise::StillWants { subscription: subscription.clone(), csv });
+        let wanted = operator.subscription().map(|it| it.status.current_csv.as_str());
+        let csvs = wanted.into_iter().chain(rewound.map(Csv::name)).filter_map(Name::known).collect();
+        self.rest_on(Premise::StillWants { subscription: subscription.clone(), csvs });
         self.rest_on_catalog(operator);
         subscription
     }
@@ -87,12 +88,12 @@ impl Draft<'_> {
         }
     }
 
-    pub(super) fn rest_on_stuck(&mut self, operator: &Operator, csv: Option<&str>) {
+    pub(super) fn unless_recovered(&mut self, operator: &Operator, csv: Option<&str>) {
         let (Some(subscription), Some(csv)) = (operator.subscription(), csv) else { return };
         let succeeded = operator.csv(csv).is_some_and(|it| it.status.phase == CsvPhase::Succeeded);
         // A CSV can succeed while objects still wait to be restored, and then the fix is not done.
         if !(succeeded && subscription.status.installed_csv == csv) && self.closing.is_empty() {
-            self.rest_on(Premise::StillStuck { subscription: Target::of(subscription), csv: Name::new(csv, "csv") });
+            self.fix.needless_once = Name::known(csv).map(|csv| (Target::of(subscription), csv));
         }
     }
 
@@ -100,10 +101,10 @@ impl Draft<'_> {
         let crds: Vec<&Crd> = operator.owned_crds().into_iter().filter_map(|name| self.snapshot.crd(name)).collect();
         for crd in &crds {
             let objects = self.objects_of(crd.name());
-            let is_backed_up = self.fix.steps.iter().any(|step| step.action == Action::BackUp(objects.crd.clone()));
+            let backs_up = |step: &Step| matches!(&step.action, Action::BackUp { crd, .. } if *crd == objects.crd);
             if objects.are_unreadable() {
                 self.save(&format!("the CRD {}, whose objects cannot be read", crd.name()), &Target::of(*crd));
-            } else if !is_backed_up {
+            } else if !self.fix.steps.iter().any(backs_up) {
                 self.back_up(&objects, None);
             }
         }

@@ -8,7 +8,7 @@ use super::migrate::Loss;
 use super::some_of;
 use crate::fix::gitops::Manager;
 use crate::fix::shell::{Name, quote, until_it_succeeds};
-use crate::fix::{Action, Blocker, Draft, Goal, Premise, Route, Step, Successor, Target};
+use crate::fix::{Action, Blocker, Draft, Goal, Premise, Route, Step, Successor, Target, VersionEdit};
 use crate::rules::Risk;
 use crate::snapshot::bundle::Bundle;
 use crate::snapshot::objects::{Crd, Resource};
@@ -72,7 +72,7 @@ impl Draft<'_> {
         let patch = storage_patch(live, to).to_string();
         // Every API server must have seen the change, or a rewrite would store the old version again.
         let command = format!("{} patch crd {crd} --type=json -p {} && sleep 10", self.oc, quote(&patch));
-        let action = Action::SwitchStorage { crd: crd.clone(), version: version.clone(), patch };
+        let action = Action::SwitchStorage(VersionEdit { crd: crd.clone(), version: version.clone(), patch });
         self.add(Step::run(Risk::Safe, title, command, action));
         self.note("Changing the storage version by hand follows Kubernetes' documentation, not the vendor's.");
     }
@@ -149,7 +149,7 @@ impl Draft<'_> {
         let command =
             format!("{unless_empty}{oc} patch --local -f {backup} --type=merge -p {patch} -o json | {oc} create -f -");
         let title = format!("Restore the {} backup at the version that the new CRD stores", live.spec.names.kind);
-        let action = Action::Restore { crd: crd.clone(), objects: objects.seen };
+        let action = Action::Restore { crd: Target::of(live), objects: objects.seen };
         let restored = Step::run(Risk::DataLoss, title, command, action)
             .shows("\"created\" for each object; an error or a warning names a field that does not fit");
 

@@ -106,9 +106,9 @@ impl Draft<'_> {
     }
 
     fn rewind(&mut self, operator: &Operator, old: &Csv) {
-        let subscription = self.wanting_subscription(operator);
+        let subscription = self.wanting_subscription(operator, Some(old));
         self.rest_on_same(&subscription);
-        self.rest_on_stuck(operator, operator.wanted());
+        self.unless_recovered(operator, operator.wanted());
         self.save("the Subscription", &subscription);
         if let Some(new) = operator.wanted_csv().map(Target::of) {
             self.save("the new CSV", &new);
@@ -183,7 +183,7 @@ impl Draft<'_> {
         let plan = plan_of(operator);
         self.rest_on_same(&plan);
         if let Some(subscription) = operator.subscription() {
-            self.rest_on(Premise::PlanIsCurrent { plan: plan.clone(), subscription: Target::of(subscription).name });
+            self.rest_on(Premise::PlanIsCurrent { plan: plan.clone(), subscription: Target::of(subscription) });
         }
         plan
     }

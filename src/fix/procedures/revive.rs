@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::migrate::Loss;
 use crate::fix::shell::{Name, quote, until_it_succeeds};
-use crate::fix::{Action, Draft, Step, Target};
+use crate::fix::{Action, Draft, Step, Target, VersionEdit};
 use crate::rules::Risk;
 use crate::snapshot::Kind;
 
@@ -39,12 +39,8 @@ impl Draft<'_> {
         let patch = json!([{"op": "add", "path": "/spec/versions/0", "value": entry}]).to_string();
         let command = format!("{} patch crd {crd} --type=json -p {}", self.oc, quote(&patch));
         let title = format!("Put {} back into the CRD for a while", version.as_str());
-        self.add(Step::run(
-            Risk::Safe,
-            title,
-            command,
-            Action::Revive { crd: crd.clone(), version: version.clone(), patch },
-        ));
+        let edit = VersionEdit { crd: crd.clone(), version: version.clone(), patch };
+        self.add(Step::run(Risk::Safe, title, command, Action::Revive(edit)));
     }
 
     fn take_out(&mut self, crd: &Name, version: &Name, proof: &str) {
@@ -55,11 +51,7 @@ impl Draft<'_> {
         let patch = patch.to_string();
         let command = format!("rm {proof} && {} patch crd {crd} --type=json -p {}", self.oc, quote(&patch));
         let title = format!("Take {} out again; this refuses to run unless the rewrite succeeded", version.as_str());
-        self.add(Step::run(
-            Risk::Safe,
-            title,
-            command,
-            Action::Retire { crd: crd.clone(), version: version.clone(), patch },
-        ));
+        let edit = VersionEdit { crd: crd.clone(), version: version.clone(), patch };
+        self.add(Step::run(Risk::Safe, title, command, Action::Retire(edit)));
     }
 }
