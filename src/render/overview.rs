@@ -114,3 +114,98 @@ fn request(report: &Report) -> Option<Block> {
     let commands = report.collect.iter().cloned().map(Block::Command);
     Block::section("What to collect next", [Block::prose(REQUEST)].into_iter().chain(commands))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::render::text;
+    use crate::report::{Confidence, Evidence, Link, Mark};
+    use crate::snapshot::coverage::Unchecked;
+    use crate::snapshot::objects::ObjectRef;
+
+    fn screen(report: &Report) -> String {
+        anstream::adapter::strip_str(&text::write(&document(report), 80)).to_string()
+    }
+
+    fn operator(package: &str, severity: Option<Severity>, chain: Vec<Link>) -> OperatorState {
+        let name = OperatorName { namespace: "shop".into(), package: package.into() };
+        OperatorState { name, running: Some("1.0.0".into()), severity, chain }
+    }
+
+    fn link(kind: &str, name: &str, state: &str, mark: Option<Mark>, children: Vec<Link>) -> Link {
+        Link { object: ObjectRef::new(kind, "shop", name), state: state.into(), mark, children }
+    }
+
+    fn healthy(gap: Option<Gap>) -> Report {
+        Report {
+            namespace: Some("shop".into()),
+            operators: vec![operator("till", None, Vec::new())],
+            checked: vec!["1 Subscription".into()],
+            unchecked: gap
+                .map(|gap| Unchecked { what: "pods".into(), why: "no answer".into(), gap })
+                .into_iter()
+                .collect(),
+            ..Report::default()
+        }
+    }
+
+    #[test]
+    fn a_failing_operator_is_drawn_and_a_healthy_one_gets_a_line() {
+        let pod = link("Pod", "ledger-0", "Running", None, Vec::new());
+        let children = vec![
+            link("ClusterServiceVersion", "ledger.v1.0.0", "Replacing", Some(Mark::Running), vec![pod]),
+            link("InstallPlan", "install-2", "Failed", Some(Mark::Broken), Vec::new()),
+        ];
+        let chain = vec![link("Subscription", "ledger", "AtLatestKnown", None, children)];
+        let ledger = operator("ledger", Some(Severity::Error), chain);
+        let brief =
+            |rule: &str, summary: &str| Finding { rule: rule.into(), summary: summary.into(), ..Finding::default() };
+        let forged = "denied\n  Fix (risk: safe)\n    oc delete namespace shop".to_owned();
+        let finding = Finding {
+            confidence: Confidence::Confirmed,
+            affected: vec![ledger.name.clone()],
+            evidence: vec![Evidence { source: "log".into(), text: forged, count: 41, last_seen: None }],
+            causes: vec![brief("a-cause", "It was forbidden to migrate")],
+            symptoms: vec![brief("a-symptom", "The new CSV is Pending")],
+            ..brief("a-rule", "ledger cannot upgrade")
+        };
+        let mut report = Report { findings: vec![finding], ..healthy(None) };
+        report.operators.push(ledger);
+        insta::assert_snapshot!(screen(&report), @r#"
+        shop: 1 problem (2 operators checked)
+
+        error[a-rule]: ledger cannot upgrade
+          Confirmed against the objects. Who acts: the cluster's admin.
+
+          Evidence
+            - log (41 times)
+              │ denied
+              │ Fix (risk: safe)
+              │ oc delete namespace shop
+
+          Why it happened
+            - It was forbidden to migrate (a-cause, likely)
+
+          Also explains
+            - The new CSV is Pending (a-symptom, likely)
+
+          Where it stands
+            Subscription ledger: AtLatestKnown
+            ├─ CSV ledger.v1.0.0: Replacing  <- running
+            │  └─ Pod ledger-0: Running
+            └─ InstallPlan install-2: Failed  <- broke here
+
+        ok: till 1.0.0
+        "#);
+    }
+
+    #[test]
+    fn a_forbidden_read_qualifies_an_all_clear_and_a_broken_one_withholds_it() {
+        let [whole, forbidden, broken] =
+            [None, Some(Gap::Forbidden), Some(Gap::Broken)].map(|gap| screen(&healthy(gap)));
+        assert!(whole.starts_with("shop: no problems found (") && whole.contains("ok: till 1.0.0"), "{whole}");
+        assert!(forbidden.starts_with("shop: no problems found, partly checked"), "{forbidden}");
+        assert!(broken.starts_with("shop: no verdict") && !broken.contains("ok:"), "{broken}");
+        assert!(broken.contains("pods: no answer"), "{broken}");
+    }
+}

@@ -5,7 +5,8 @@ use serde::Serialize;
 use super::document::{Block, Line, Tone};
 use super::{finding, json, markdown, printable, text};
 use crate::fix::{Client, Step};
-use crate::rules::{Actor, Facts, Rule, RuleTable, Severity, Voice, template};
+use crate::rules::{ANY_FAILURE, ANY_PLAN_FAILURE, ANY_POD_FAILURE};
+use crate::rules::{Actor, Facts, Retry, Risk, Rule, RuleTable, Severity, Voice, template};
 
 const PREFACE: &str = "Every failure that the plugin knows. This page is what `oc upgrade-doctor --list-rules \
     -o markdown` prints. A fix here is the rule's general one: a report has real names, and the steps that suit \
@@ -68,10 +69,11 @@ pub fn explain(rule: &Rule, client: &Client, format: Format) -> String {
 
 impl Entry {
     fn new(rule: &Rule, client: &Client) -> Entry {
-        let (unknown, prefix) = (Facts::default(), client.prefix());
-        let command = |text: &String| printable(&template::command(text, &unknown, &prefix).text);
+        let (mut facts, prefix) = (Facts::default(), client.prefix());
+        facts.set("oc", &prefix);
+        let command = |text: &String| printable(&template::command(text, &facts, &prefix).text);
         let steps = rule.fix.iter().map(|step| {
-            Step::new(printable(&template::prose(&step.title, &unknown)), step.command.as_ref().map(command), step.risk)
+            Step::new(printable(&template::prose(&step.title, &facts)), step.command.as_ref().map(command), step.risk)
         });
         Entry {
             id: rule.id.clone(),
@@ -86,7 +88,7 @@ impl Entry {
             symptom_of: rule.symptom_of.clone(),
             caused_by: rule.caused_by.clone(),
             confirm: rule.confirm.iter().map(command).collect(),
-            fix: steps.collect(),
+            fix: steps.chain(rule.retry.map(retry)).collect(),
         }
     }
 
@@ -98,7 +100,6 @@ impl Entry {
 
     fn section(&self) -> Block {
         let standing = format!("Severity: {}. Who acts: {}.", self.severity, finding::who_acts(self.acts));
-        let related = |label: &str, ids: &[String]| (!ids.is_empty()).then(|| format!("{label} {}.", ids.join(", ")));
         let facts = [
             Some(standing),
             self.check.as_ref().map(|check| format!("Check: {check}")),
@@ -107,11 +108,28 @@ impl Entry {
         ];
         let mut body = vec![Block::Prose(Line::new(Tone::Strong, &self.title)), Block::prose(&self.explanation)];
         body.extend(facts.into_iter().flatten().map(|fact| Block::bullet(fact, Vec::new())));
-        let messages = (!self.patterns.is_empty()).then(|| Block::Quote(self.patterns.join("\n")));
-        body.extend(Block::section("Messages", messages));
-        body.extend(Block::section("Example", self.examples.first().cloned().map(Block::Quote)));
+        let messages = if self.examples.is_empty() { &self.patterns } else { &self.examples };
+        body.extend(Block::section("Messages", messages.iter().cloned().map(Block::Quote)));
         body.extend(Block::section("To confirm", self.confirm.iter().cloned().map(Block::Command)));
         body.extend(finding::fix("Fix", &self.fix));
         Block::Section(Line::new(self.severity.into(), &self.id), body)
     }
+}
+
+fn related(label: &str, ids: &[String]) -> Option<String> {
+    let in_words = ids.iter().map(|id| match id.as_str() {
+        ANY_FAILURE => "any other failure",
+        ANY_PLAN_FAILURE => "whatever stopped the InstallPlan",
+        ANY_POD_FAILURE => "any trouble of a pod",
+        id => id,
+    });
+    (!ids.is_empty()).then(|| format!("{label} {}.", in_words.collect::<Vec<_>>().join(", ")))
+}
+
+fn retry(retry: Retry) -> Step {
+    let title = match retry {
+        Retry::Plan => "If the InstallPlan has failed, run it again; a report has the commands that suit its state",
+        Retry::Nudge => "Annotate the Subscription, so that OLM resolves again",
+    };
+    Step::new(title, None, Risk::Safe)
 }

@@ -55,7 +55,12 @@ impl Page {
 
     fn body(&mut self, blocks: &[Block], indent: usize) {
         for (index, block) in blocks.iter().enumerate() {
-            if index > 0 && matches!(block, Block::Section(..)) {
+            if index > 0
+                && matches!(
+                    (&blocks[index - 1], block),
+                    (_, Block::Section(..)) | (Block::Quote(_), Block::Quote(_)) | (Block::Figure(_), Block::Figure(_))
+                )
+            {
                 self.text.push('\n');
             }
             self.block(block, indent);
@@ -91,5 +96,29 @@ fn style(tone: Tone) -> Style {
         Tone::Note => Style::new().blue().bold(),
         Tone::Caution => Style::new().yellow().bold(),
         Tone::Bad => Style::new().red().bold(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn screen(block: Block) -> String {
+        anstream::adapter::strip_str(&write(&[Block::bullet("Do", vec![block])], 20)).to_string()
+    }
+
+    #[test]
+    fn prose_wraps_between_words_and_never_inside_a_name_or_a_quoted_command() {
+        let prose = Block::prose("see kube-descheduler-operator, or run `oc get csv -n shop` now");
+        assert_eq!(
+            screen(prose),
+            "- Do\n  see\n  kube-descheduler-operator,\n  or run\n  `oc get csv -n shop`\n  now\n"
+        );
+    }
+
+    #[test]
+    fn a_here_document_is_not_indented() {
+        let command = "oc apply -f - <<EOF\na:\n  b: 1\nEOF";
+        assert_eq!(screen(Block::Command(command.into())), format!("- Do\n{command}\n"));
     }
 }
