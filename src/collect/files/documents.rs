@@ -5,9 +5,8 @@
 use std::borrow::Cow;
 use std::cell::Cell;
 use std::fmt;
-use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::regex;
 use serde::Deserialize;
 use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
@@ -15,8 +14,6 @@ use serde_json::{Map, Value};
 
 use super::fault::{Fault, Limit};
 use super::limits;
-
-static LIST_KIND: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?m)^kind: (\w+)List\s*$").expect("a valid regex"));
 
 /// The text of one object.
 pub struct Piece<'a> {
@@ -60,7 +57,8 @@ fn split_yaml(text: &str) -> impl Iterator<Item = Piece<'_>> {
         let mut parts =
             cut_before(document, |line| line.trim_end() == "items:").skip_while(|it| !it.starts_with("items:"));
         let list = parts.next().filter(|list| list["items:".len()..].trim_start().starts_with("- "));
-        let item_kind = list.and_then(|_| Some(LIST_KIND.captures(document)?.get(1)?.as_str()));
+        let item_kind =
+            list.and_then(|_| Some(regex!(r"(?m)^kind: ([A-Za-z]+)List\r?$").captures(document)?.get(1)?.as_str()));
         let head = &document[..list.map_or(document.len(), |list| list.as_ptr().addr() - document.as_ptr().addr())];
         let items = list.into_iter().flat_map(move |list| list_items(&document[head.len()..], list));
         std::iter::once(head).chain(items).map(move |text| Piece { text, item_kind })
@@ -97,16 +95,70 @@ fn cut_before(text: &str, mut is_start: impl FnMut(&str) -> bool) -> impl Iterat
 
 impl Piece<'_> {
     pub fn parse(&self) -> Result<Value, Fault> {
-        let mut document = match parse(&without_copied_spec(self.text))? {
-            Value::Array(mut items) if items.len() == 1 => items.remove(0),
-            document => document,
-        };
+        let mut document = parse_object(self.text)?;
         if let (Some(kind), Some(fields)) = (self.item_kind, document.as_object_mut())
             && fields.contains_key("metadata")
         {
             fields.entry("kind").or_insert(kind.into());
         }
         Ok(document)
+    }
+
+    pub fn claims_to_be_object(&self) -> bool {
+        regex!(r#"(?m)^[ {\[-]*"?(?:apiVersion|kind)"?:"#).is_match(self.text)
+    }
+}
+
+/// Parses an object that may be written as the one item of a list.
+pub fn parse_object(text: &str) -> Result<Value, Fault> {
+    Ok(match parse(&without_copied_spec(text))? {
+        Value::Array(mut items) if items.len() == 1 => items.remove(0),
+        document => document,
+    })
+}
+
+/// Whether a text is no more than what is left of lists once their items are taken.
+pub fn is_list_shell(text: &str) -> bool {
+    let field =
+        regex!(r#"^(?:---|(?:apiVersion|kind|metadata|items|  resourceVersion|  selfLink|  continue):(?: \S*)?|)\s*$"#);
+    text.lines().all(|line| field.is_match(line))
+}
+
+/// `oc` sorts the fields of a list, so one that does not go on to its `kind` has been cut off.
+pub fn is_cut_yaml(text: &str) -> bool {
+    let is_list = regex!(r"\A(?:---\s+)?apiVersion: \S+\s+items:\s+- ").is_match(text);
+    is_list && !regex!(r"(?m)^kind: [A-Za-z]*List").is_match(text)
+}
+
+/// JSON that was cut off, up to its last whole value and with its brackets closed. `None` for any other text.
+pub fn close_json(text: &str) -> Option<String> {
+    if !serde_json::from_str::<IgnoredAny>(text).is_err_and(|error| error.is_eof()) {
+        return None;
+    }
+    let (mut closers, mut end) = (Vec::new(), 0);
+    for token in regex!(r#""(?:[^"\\]|\\.)*"?|[\[\]{},]"#).find_iter(text) {
+        end = match token.as_str() {
+            "{" | "[" if closers.len() >= limits::NESTING => return None,
+            open @ ("{" | "[") => {
+                closers.push(if open == "{" { '}' } else { ']' });
+                token.end()
+            }
+            "}" | "]" => closers.pop().map(|_| token.end())?,
+            "," => token.start(),
+            _ => end,
+        };
+    }
+    let closed: String = [&text[..end], &closers.into_iter().rev().collect::<String>()].concat();
+    text.contains("\"metadata\"").then_some(closed)
+}
+
+/// Every string in a value.
+pub fn texts(value: &Value) -> Vec<&str> {
+    match value {
+        Value::String(text) => vec![text],
+        Value::Array(items) => items.iter().flat_map(texts).collect(),
+        Value::Object(fields) => fields.values().flat_map(texts).collect(),
+        _ => Vec::new(),
     }
 }
 

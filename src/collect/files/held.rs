@@ -12,7 +12,7 @@ pub const HELD_BYTES: usize = 32 << 20;
 pub struct HeldFile {
     pub topic: Topic,
     pub name: String,
-    pub content: Vec<u8>,
+    pub content: Box<[u8]>,
 }
 
 #[derive(Default)]
@@ -41,16 +41,21 @@ impl Held {
     }
 
     /// Gives up the files whose topic is now known to matter.
-    pub fn release(&mut self, matters: impl Fn(&Topic) -> bool) -> VecDeque<HeldFile> {
+    pub fn release(&mut self, matters: impl Fn(&Topic) -> bool) -> Vec<HeldFile> {
         let released;
         (released, self.files) = self.files.drain(..).partition(|file| matters(&file.topic));
         self.bytes = self.files.iter().map(HeldFile::size).sum();
-        released
+        released.into()
+    }
+
+    /// The topics of all the files that were ever pushed and not released, with repeats.
+    pub fn topics(&self) -> impl Iterator<Item = &Topic> {
+        self.files.iter().map(|file| &file.topic).chain(&self.dropped)
     }
 }
 
 impl HeldFile {
     fn size(&self) -> usize {
-        size_of::<Self>() + self.name.len() + self.content.capacity()
+        size_of::<Self>() + self.name.len() + self.content.len()
     }
 }

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use super::fault::{Fault, Limit};
 use super::limits;
 use super::parts::Parts;
+use super::text::Remark;
 use crate::snapshot::objects::{EXTENSION_OWNER_LABEL, ObjectRef, group_of};
 use crate::snapshot::{Kind, Origin, Snapshot};
 
@@ -34,7 +35,10 @@ pub struct Intake {
     pub namespaces: BTreeSet<String>,
     /// The namespaces in which an operator or a catalog has been seen.
     pub operator_namespaces: BTreeSet<String>,
-    objects: usize,
+    pub remarks: Vec<Remark>,
+    /// How many objects have been offered.
+    pub objects: usize,
+    kept_objects: usize,
     custom_objects: usize,
 }
 
@@ -55,6 +59,7 @@ pub fn text_at<'a>(document: &'a Value, pointer: &str) -> &'a str {
 impl Intake {
     pub fn add(&mut self, mut document: Value) -> Result<(), Fault> {
         self.snapshot.now = self.snapshot.now.max(newest_time(&document));
+        self.objects += 1;
         self.note_namespace(&document);
         let has_uid = document["metadata"]["uid"].is_string();
         let is_partial = document["metadata"]["partial"] == true || (!has_uid && document["status"].is_null());
@@ -65,11 +70,19 @@ impl Intake {
         }
         let Some(kind) = kind_of(&document) else { return self.add_custom(document) };
         let Some(document) = worth_keeping(kind, document) else { return Ok(()) };
-        count(&mut self.objects, limits::OBJECTS)?;
+        count(&mut self.kept_objects, limits::OBJECTS)?;
         if is_partial {
             self.parts.add(kind, document);
             return Ok(());
         }
+        self.snapshot.objects.insert_document(kind, document).map_err(damaged)
+    }
+
+    /// Adds an object just as it was when it was saved.
+    pub fn restore(&mut self, document: Value) -> Result<(), Fault> {
+        self.note_namespace(&document);
+        let Some(kind) = kind_of(&document) else { return self.add_custom(document) };
+        count(&mut self.kept_objects, limits::OBJECTS)?;
         self.snapshot.objects.insert_document(kind, document).map_err(damaged)
     }
 

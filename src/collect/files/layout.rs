@@ -1,5 +1,7 @@
 //! What a file is for, by its place in the output of `oc adm must-gather` or `oc adm inspect`.
 
+use std::collections::BTreeSet;
+
 use crate::collect::saved;
 use crate::snapshot::Kind;
 use crate::snapshot::log::ContainerRef;
@@ -91,6 +93,17 @@ impl Role {
 /// The root of the gather that a file lies in, with its slash, if the file's path shows that there is one.
 pub fn gather_root(path: &str) -> Option<&str> {
     Some(&path[..path.find(CLUSTER_SCOPED)?])
+}
+
+/// Whether a loose file lies in one of the folders that a gather's scripts add beside the objects.
+pub fn is_gather_extra(path: &str, roots: &BTreeSet<String>) -> bool {
+    let folders = path.rmatch_indices('/').map(|(slash, _)| &path[..=slash]);
+    folders.chain([""]).skip(1).any(|folder| roots.contains(folder))
+}
+
+/// Whether a file's name says that it is YAML or JSON.
+pub fn is_document(path: &str) -> bool {
+    document_stem(path).is_some()
 }
 
 fn namespaced(namespace: &str, path: &[&str]) -> Option<Role> {

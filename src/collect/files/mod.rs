@@ -12,7 +12,10 @@ mod layout;
 mod limits;
 mod meter;
 mod parts;
+mod paste;
 mod reader;
+mod text;
+mod triage;
 mod unpack;
 
 use std::path::{Path, PathBuf};
@@ -23,12 +26,12 @@ use super::Progress;
 use super::logs::{Sieve, time};
 use crate::rules::{RuleTable, Voice};
 use crate::scope::Scope;
-use crate::snapshot::objects::{GLOBAL_CATALOG_NAMESPACES, OLM_NAMESPACES};
 use crate::snapshot::{Origin, Snapshot};
 use fault::Fault;
 use intake::Intake;
 use meter::Meter;
 use reader::{Reader, Sieves};
+use triage::Triage;
 use unpack::Unpacker;
 
 #[derive(Debug, thiserror::Error)]
@@ -44,18 +47,21 @@ pub enum Error {
 /// Reads and merges the inputs; `-` is standard input.
 pub fn read(paths: &[PathBuf], scope: &Scope, table: &RuleTable, progress: Progress) -> Result<Snapshot, Error> {
     let sieves = Sieves { operator: Sieve::new(table, Voice::Operator), platform: Sieve::new(table, Voice::Platform) };
-    let mut intake = Intake::default();
-    let always = GLOBAL_CATALOG_NAMESPACES.into_iter().chain(OLM_NAMESPACES).map(str::to_owned);
-    intake.operator_namespaces.extend(always.chain(scope.namespace.clone()));
-
-    let (mut reader, meter) = (Reader::new(&sieves, intake), Meter::new(progress));
+    let mut reader = Reader::new(&sieves, Triage::new(scope.namespace.as_deref()));
+    let meter = Meter::new(progress);
     for path in paths {
         read_input(path, &mut reader, &meter)?;
     }
     let mut intake = reader.finish();
     check_namespace(&intake, scope)?;
     settle_times(&mut intake.snapshot);
+    intake.snapshot.focus = scope.namespace.clone().or(intake.snapshot.focus.filter(|_| paths.len() == 1));
     Ok(intake.snapshot)
+}
+
+/// Parses one document of YAML or JSON, within the limits.
+pub fn parse_document(text: &str) -> Option<serde_json::Value> {
+    documents::parse(text).ok()
 }
 
 /// An input of which nothing can be read is an error. One that breaks off later is diagnosed as far as it goes.

@@ -2,16 +2,16 @@
 
 use std::collections::BTreeSet;
 use std::io::{BufRead, BufReader, Read};
-use std::sync::LazyLock;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use regex::bytes::Regex;
+use regex::bytes::regex;
 
 use super::fault::{Fault, Limit};
-use super::held::{HELD_BYTES, Held, HeldFile};
-use super::intake::{Intake, is_object};
+use super::held::{HELD_BYTES, HeldFile};
+use super::intake::Intake;
 use super::layout::{self, Role, Topic};
-use super::{documents, limits};
+use super::triage::Triage;
+use super::{documents, limits, text};
 use crate::collect::logs::Sieve;
 use crate::collect::saved;
 use crate::snapshot::coverage::Census;
@@ -22,11 +22,6 @@ pub const BUFFER_BYTES: usize = 128 << 10;
 /// How much of a file's start tells what it is.
 const SAMPLE_BYTES: usize = 8 << 10;
 
-static STARTS_OBJECTS: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r#"(?m-u)^(?:- )?(?:apiVersion|items|kind):|^Name:  |^ {0,8}[\[{]*\s*"(?:apiVersion|items|kind)":"#;
-    Regex::new(pattern).expect("a valid regex")
-});
-
 pub struct Sieves<'t> {
     pub operator: Sieve<'t>,
     pub platform: Sieve<'t>,
@@ -35,51 +30,33 @@ pub struct Sieves<'t> {
 pub struct Reader<'t> {
     sieves: &'t Sieves<'t>,
     pub intake: Intake,
-    /// How many files have been read, or held back.
+    triage: Triage,
+    /// How many files have yielded something, or have been held back.
     pub files_read: usize,
-    workloads: Held,
-    custom_resources: Held,
     /// The folders that are known to be a gather's root.
     roots: BTreeSet<String>,
-    /// What went wrong with the files of a topic, which is told only if the topic turns out to matter.
-    faults: Vec<(Topic, String, Fault)>,
 }
 
 impl<'t> Reader<'t> {
-    pub fn new(sieves: &'t Sieves<'t>, intake: Intake) -> Self {
-        let (workloads, custom_resources) = Default::default();
-        Reader {
-            sieves,
-            intake,
-            files_read: 0,
-            workloads,
-            custom_resources,
-            roots: BTreeSet::new(),
-            faults: Vec::new(),
-        }
+    pub fn new(sieves: &'t Sieves<'t>, triage: Triage) -> Self {
+        Reader { sieves, intake: Intake::default(), triage, files_read: 0, roots: BTreeSet::new() }
     }
 
     /// What a file in a folder or an archive is for; `None` if it is to be skipped.
     pub fn role_of(&mut self, path: &str) -> Option<Role> {
         self.roots.extend(layout::gather_root(path).map(str::to_owned));
-        Role::of(path).filter(|role| *role != Role::Loose || !self.is_gather_extra(path))
-    }
-
-    /// Whether a loose file lies in one of the folders that a gather's scripts add beside the objects.
-    fn is_gather_extra(&self, path: &str) -> bool {
-        let folders = path.match_indices('/').map(|(slash, _)| &path[..=slash]);
-        folders.rev().chain([""]).skip(1).any(|folder| self.roots.contains(folder))
+        Role::of(path).filter(|role| *role != Role::Loose || !layout::is_gather_extra(path, &self.roots))
     }
 
     /// Records that a file in a folder or an archive could not be read.
     pub fn note(&mut self, name: &str, role: &Role, fault: Fault) {
-        let topic = match (role, &fault) {
-            (Role::Log(_), Fault::Empty) | (Role::Loose, Fault::Empty | Fault::Binary) => return,
-            (Role::Log(container), _) => Topic::Namespace(container.namespace.clone()),
-            (Role::Objects(Some(topic)), _) => topic.clone(),
-            _ => return self.intake.mark_unchecked(name, &fault),
-        };
-        self.faults.push((topic, name.to_owned(), fault));
+        match (role, &fault) {
+            (Role::Log(_) | Role::Loose | Role::ListErrors, Fault::Empty) => {}
+            (Role::Loose, Fault::Binary) if !layout::is_document(name) => {}
+            (Role::Log(container), _) => self.triage.note(Topic::Namespace(container.namespace.clone()), name, fault),
+            (Role::Objects(Some(topic)), _) => self.triage.note(topic.clone(), name, fault),
+            _ => self.intake.mark_unchecked(name, &fault),
+        }
     }
 
     pub fn file(&mut self, name: &str, role: &Role, stream: &mut dyn Read) -> Result<(), Fault> {
@@ -91,85 +68,87 @@ impl<'t> Reader<'t> {
         if is_binary(&sample) && !matches!(role, Role::Log(_)) {
             return Err(Fault::Binary);
         }
-        let stream = &mut sample.chain(stream);
+        let (stream, objects_before) = (&mut sample.chain(stream), self.intake.objects);
         let outcome = match role {
             Role::Log(container) => self.container_log(container, stream),
-            Role::Objects(Some(topic)) if !self.is_known_to_matter(topic) => self.hold(name, topic, stream),
-            Role::Objects(_) => self.whole(name, role, stream),
+            Role::Objects(Some(topic)) if !self.triage.is_known_to_matter(topic, &self.intake) => {
+                self.hold(name, topic, stream)
+            }
+            Role::Objects(_) => self.whole(name, stream),
             Role::ListErrors => self.list_errors(stream),
             Role::Saved => self.saved(stream),
-            Role::Loose if STARTS_OBJECTS.is_match(&sample) => self.whole(name, role, stream),
+            Role::Loose if starts_objects(&sample) => self.whole(name, stream),
             Role::Loose => self.loose(name, stream),
         };
-        self.files_read += usize::from(!matches!(outcome, Err(Fault::Limit(_))));
-        self.release_workloads();
+        let was_refused = matches!(outcome, Err(Fault::Limit(_))) && self.intake.objects == objects_before;
+        self.files_read += usize::from(!was_refused);
+        let released = self.triage.release_known(&self.intake);
+        self.read_held(released);
         ending.and(outcome)
     }
 
-    fn is_known_to_matter(&self, topic: &Topic) -> bool {
-        matches!(topic, Topic::Namespace(namespace) if self.intake.operator_namespaces.contains(namespace))
+    /// Reads what was held back and has turned out to matter, and lets go of the rest.
+    pub fn finish(mut self) -> Intake {
+        self.intake.settle_parts();
+        let workloads = self.triage.release_workloads(&self.intake);
+        self.read_held(workloads);
+        self.triage.keep_logs(&mut self.intake, &self.sieves.platform);
+        let custom_resources = self.triage.release_custom_resources(&self.intake);
+        self.read_held(custom_resources);
+        self.intake.settle_parts();
+        self.triage.report_gaps(&mut self.intake);
+        text::add_remarks(&mut self.intake, &self.sieves.platform);
+        self.intake
     }
 
     fn hold(&mut self, name: &str, topic: &Topic, stream: &mut dyn Read) -> Result<(), Fault> {
-        let (mut content, ending) = read_up_to(stream, HELD_BYTES);
-        content.shrink_to_fit();
-        let held = match topic {
-            Topic::Namespace(namespace) => {
-                self.intake.namespaces.insert(namespace.clone());
-                &mut self.workloads
-            }
-            Topic::Group(_) => &mut self.custom_resources,
-        };
-        held.push(HeldFile { topic: topic.clone(), name: name.to_owned(), content });
+        let (content, ending) = read_up_to(stream, HELD_BYTES);
+        if let Topic::Namespace(namespace) = topic {
+            self.intake.namespaces.insert(namespace.clone());
+        }
+        self.triage.hold(HeldFile { topic: topic.clone(), name: name.to_owned(), content: content.into() });
         ending
     }
 
-    fn release_workloads(&mut self) {}
+    fn read_held(&mut self, files: Vec<HeldFile>) {
+        for file in files {
+            if let Err(fault) = self.text(&file.name, &file.content) {
+                self.intake.mark_unchecked(&file.name, &fault);
+            }
+        }
+    }
 
-    fn whole(&mut self, name: &str, role: &Role, stream: &mut dyn Read) -> Result<(), Fault> {
+    fn whole(&mut self, name: &str, stream: &mut dyn Read) -> Result<(), Fault> {
         let (content, ending) = read_up_to(stream, limits::FILE_BYTES);
         if content.len() > limits::FILE_BYTES {
             return Err(Limit::File.into());
         }
-        ending.and(self.text(name, role, &String::from_utf8_lossy(&content)))
+        ending.and(self.text(name, &content))
     }
 
     fn loose(&mut self, name: &str, stream: &mut dyn Read) -> Result<(), Fault> {
         let (content, ending) = read_up_to(stream, limits::PASTE_BYTES);
+        if content.len() <= limits::PASTE_BYTES {
+            return ending.and(self.text(name, &content));
+        }
         let log = Log { source: name.to_owned(), ..Log::default() };
-        ending.and(self.log(&self.sieves.platform, log, &mut content.chain(stream)))
+        let (log, ending) = scan(&self.sieves.platform, log, &mut content.chain(stream));
+        self.intake.snapshot.logs.push(log);
+        ending
     }
 
-    fn text(&mut self, _name: &str, _role: &Role, text: &str) -> Result<(), Fault> {
-        for piece in documents::split(text) {
-            let document = piece.parse()?;
-            if is_object(&document) {
-                self.intake.add(document)?;
-            }
-        }
-        Ok(())
+    fn text(&mut self, name: &str, content: &[u8]) -> Result<(), Fault> {
+        text::read(name, &String::from_utf8_lossy(content), &mut self.intake, &self.sieves.platform)
     }
 
     fn container_log(&mut self, container: &ContainerRef, stream: &mut dyn Read) -> Result<(), Fault> {
         let ContainerRef { namespace, pod, name, previous } = container;
-        let is_olm = OLM_CONTROLLERS.contains(&name.as_str());
+        let sieve =
+            if OLM_CONTROLLERS.contains(&name.as_str()) { &self.sieves.platform } else { &self.sieves.operator };
         let source = format!("{}log of pod {pod}, container {name}", if *previous { "previous " } else { "" });
+        let (log, ending) = scan(sieve, Log { source, container: Some(container.clone()), ..Log::default() }, stream);
         self.intake.namespaces.insert(namespace.clone());
-        let log = Log { source, container: Some(container.clone()), ..Log::default() };
-        self.log(if is_olm { &self.sieves.platform } else { &self.sieves.operator }, log, stream)
-    }
-
-    fn log(&mut self, sieve: &Sieve, log: Log, stream: &mut dyn Read) -> Result<(), Fault> {
-        let (mut scan, mut stream) = (sieve.scan(log, None), BufReader::with_capacity(BUFFER_BYTES, stream));
-        let ending = loop {
-            match stream.fill_buf() {
-                Ok([]) => break Ok(()),
-                Ok(bytes) => scan.feed(bytes),
-                Err(error) => break Err(error.into()),
-            }
-            stream.consume(BUFFER_BYTES);
-        };
-        self.intake.snapshot.logs.push(scan.finish());
+        self.triage.hold_log(container, log);
         ending
     }
 
@@ -183,17 +162,29 @@ impl<'t> Reader<'t> {
     }
 
     fn saved(&mut self, stream: &mut dyn Read) -> Result<(), Fault> {
-        Ok(saved::load(&read_whole(stream)?, &mut self.intake.snapshot)?)
-    }
-
-    /// Reads what was held back and has turned out to matter, and lets go of the rest.
-    pub fn finish(mut self) -> Intake {
-        for file in self.workloads.release(|_| true).into_iter().chain(self.custom_resources.release(|_| true)) {
-            let _ = self.text(&file.name, &Role::Objects(None), &String::from_utf8_lossy(&file.content));
+        let content = read_whole(stream)?;
+        for object in saved::load(&content, &mut self.intake.snapshot)? {
+            self.intake.restore(documents::parse(object)?)?;
         }
-        self.intake.settle_parts();
-        self.intake
+        self.intake.namespaces.extend(self.intake.snapshot.focus.clone());
+        Ok(())
     }
+}
+
+fn scan(sieve: &Sieve, log: Log, stream: &mut dyn Read) -> (Log, Result<(), Fault>) {
+    let (mut scan, mut stream) = (sieve.scan(log, None), BufReader::with_capacity(BUFFER_BYTES, stream));
+    let ending = loop {
+        let length = match stream.fill_buf() {
+            Ok([]) => break Ok(()),
+            Ok(bytes) => {
+                scan.feed(bytes);
+                bytes.len()
+            }
+            Err(error) => break Err(error.into()),
+        };
+        stream.consume(length);
+    };
+    (scan.finish(), ending)
 }
 
 /// Reads to the end, or to one byte past the limit. What was read before an error is still of use.
@@ -208,6 +199,13 @@ pub fn read_whole(stream: &mut dyn Read) -> Result<Vec<u8>, Fault> {
         (content, _) if content.len() > limits::FILE_BYTES => Err(Limit::File.into()),
         (content, ending) => ending.map(|()| content),
     }
+}
+
+/// Whether a file starts as YAML, JSON or `oc describe` output does, and not as a log.
+fn starts_objects(sample: &[u8]) -> bool {
+    let start =
+        regex!(r#"(?m-u)^(?:- )?(?:apiVersion|items|kind):|^Name:  |^ {0,8}[\[{]*\s*"(?:apiVersion|items|kind)":"#);
+    start.is_match(sample)
 }
 
 /// A few control characters are at home in a terminal's transcript. One byte in ten of random data is one.

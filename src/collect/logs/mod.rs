@@ -9,10 +9,11 @@ mod tally;
 pub mod time;
 
 use std::borrow::Cow;
-use std::collections::VecDeque;
 
 use jiff::Timestamp;
+use regex::bytes::regex;
 
+use crate::redact::mask_credentials;
 use crate::rules::{RuleTable, Voice};
 use crate::snapshot::log::Log;
 use phrases::Phrases;
@@ -50,6 +51,19 @@ impl<'t> Sieve<'t> {
     /// for [`time::settle_year`].
     pub fn scan(&self, log: Log, around: Option<Timestamp>) -> Scan<'_> {
         Scan { sieve: self, log, around, pending: Vec::new(), tally: Tally::new(self) }
+    }
+
+    /// Makes one log of a container's rotated files, or of the copies that several gathers hold.
+    pub fn join(&self, mut files: Vec<Log>) -> Log {
+        files.sort_by_key(|log| log.last_time);
+        files.dedup();
+        let mut newest = files.pop().unwrap_or_default();
+        if !files.is_empty() {
+            let mut tally = Tally::new(self);
+            files.into_iter().flat_map(|log| log.excerpts).chain(newest.excerpts).for_each(|it| tally.add_folded(it));
+            newest.excerpts = tally.finish();
+        }
+        newest
     }
 }
 
@@ -96,15 +110,17 @@ fn search(sieve: &Sieve, block: &[u8], tally: &mut Tally) {
 fn plain(block: &[u8]) -> Cow<'_, [u8]> {
     let joined = record::join_partial_lines(block);
     match memchr::memchr(0x1b, &joined) {
-        Some(_) => Cow::Owned(anstream::adapter::strip_bytes(&joined).into_vec()),
+        Some(_) => Cow::Owned(regex!(r"\x1b\[[0-9;]*[mK]").replace_all(&joined, b"").into_owned()),
         None => joined,
     }
 }
 
 fn tail(ending: &str) -> Vec<String> {
-    let mut lines = VecDeque::new();
-    for line in ending.lines().rev().map(record::message).filter(|line| !line.trim().is_empty()).take(TAIL_LINES) {
-        lines.push_front(line[..line.floor_char_boundary(TAIL_LINE_BYTES)].to_owned());
-    }
-    lines.into()
+    let last = ending.lines().rev().map(record::message).filter(|line| !line.trim().is_empty()).take(TAIL_LINES);
+    let mut lines: Vec<&str> = last.map(|line| &line[..line.floor_char_boundary(TAIL_LINE_BYTES)]).collect();
+    lines.reverse();
+    // A private key is known as such only with the lines around it.
+    let text = lines.join("\n");
+    let text = if text.contains("PRIVATE KEY") { mask_credentials(&text) } else { text };
+    text.lines().map(str::to_owned).collect()
 }

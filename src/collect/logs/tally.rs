@@ -49,7 +49,7 @@ impl<'s> Tally<'s> {
             _ => {
                 let text = String::from_utf8_lossy(record);
                 let message = text.lines().map(record::message).collect::<Vec<_>>().join(" ");
-                let key = self.add(&normalise(&message), time::of(record));
+                let key = self.add(&normalise(&message), || time::of(record));
                 if self.shapes.len() >= MAX_REMEMBERED_SHAPES {
                     self.shapes.clear();
                 }
@@ -59,23 +59,40 @@ impl<'s> Tally<'s> {
     }
 
     /// Adds a message that is already normalised.
-    pub fn add(&mut self, text: &str, time: Option<Timestamp>) -> Option<Key> {
+    pub fn add(&mut self, text: &str, time: impl FnOnce() -> Option<Timestamp>) -> Option<Key> {
         self.records += 1;
-        let mut matches = self.matches(text);
+        let matches = self.matches(text);
         matches.first()?;
-        // Before the text is cut, since a cut could part a credential from the words by which it is known.
-        let masked = mask_credentials(text);
-        if masked != text {
-            matches = self.matches(&masked);
-        }
-        let (rule, key) = (matches.first()?.rule.id.as_str(), key(&matches));
+        let masked = Some(mask_credentials(text)).filter(|masked| masked != text);
+        // Should masking spoil a match, the text stays as it is: rendering masks it all the same.
+        let rematched = masked.as_deref().map(|it| (it, self.matches(it))).filter(|(_, it)| it.len() >= matches.len());
+        let (text, matches) = rematched.unwrap_or((text, matches));
+        let (key, group) = self.group(&matches)?;
+        passage(text, &matches).clone_into(&mut group.excerpt.text);
+        self.repeat(key, time());
+        Some(key)
+    }
+
+    /// Adds an excerpt of a later file of the same log.
+    pub fn add_folded(&mut self, later: Excerpt) {
+        self.records += 1;
+        let (matches, latest) = (self.matches(&later.text), self.records);
+        let Some((_, group)) = self.group(&matches) else { return };
+        let earlier = std::mem::replace(&mut group.excerpt, later);
+        // The pause between the two files is known only if the later has a single line.
+        let pause = gap(earlier.last_seen, group.excerpt.last_seen).filter(|_| group.excerpt.count == 1);
+        let longest = &mut group.excerpt.longest_gap_seconds;
+        *longest = earlier.longest_gap_seconds.max(pause.unwrap_or(*longest));
+        group.excerpt.count += earlier.count;
+        group.latest = latest;
+    }
+
+    fn group(&mut self, matches: &[Match<'s>]) -> Option<(Key, &mut Group<'s>)> {
+        let (rule, key) = (matches.first()?.rule.id.as_str(), key(matches));
         if !self.groups.contains_key(&key) {
             self.make_room(rule);
         }
-        let group = self.groups.entry(key).or_insert(Group { rule, excerpt: Excerpt::default(), latest: 0 });
-        group.excerpt.text = passage(&masked, &matches).to_owned();
-        self.repeat(key, time);
-        Some(key)
+        Some((key, self.groups.entry(key).or_insert(Group { rule, excerpt: Excerpt::default(), latest: 0 })))
     }
 
     /// Every match in a normalised text.
@@ -98,11 +115,7 @@ impl<'s> Tally<'s> {
         self.records += 1;
         *latest = self.records;
         excerpt.count += 1;
-        let comparable = |(last, time): &(Timestamp, Timestamp)| time::has_year(*last) == time::has_year(*time);
-        if let Some((last, time)) = excerpt.last_seen.zip(time).filter(comparable) {
-            let gap = u64::try_from(time.duration_since(last).as_secs()).unwrap_or(0);
-            excerpt.longest_gap_seconds = excerpt.longest_gap_seconds.max(gap);
-        }
+        excerpt.longest_gap_seconds = excerpt.longest_gap_seconds.max(gap(excerpt.last_seen, time).unwrap_or(0));
         // A klog line of January follows one of December, though both are dated in the same year.
         excerpt.last_seen = time.filter(|time| !time::has_year(*time)).or(excerpt.last_seen.max(time));
     }
@@ -115,6 +128,11 @@ impl<'s> Tally<'s> {
             self.groups.remove(&oldest);
         }
     }
+}
+
+fn gap(earlier: Option<Timestamp>, later: Option<Timestamp>) -> Option<u64> {
+    let (earlier, later) = earlier.zip(later).filter(|(one, other)| time::has_year(*one) == time::has_year(*other))?;
+    later.duration_since(earlier).as_secs().try_into().ok()
 }
 
 fn key(matches: &[Match]) -> Key {

@@ -1,0 +1,162 @@
+//! Puts the shards of an object in their places, and tells its kind from its fields.
+
+use serde_json::{Value, json};
+
+use super::prompt::Prompt;
+use crate::collect::files::intake::{kind_of, text_at};
+use crate::collect::files::parts::merge;
+use crate::snapshot::Kind;
+
+const TOP_LEVEL: &[&str] = &["apiVersion", "kind", "metadata", "spec", "status"];
+
+/// For each kind, the fields of its status that no other has, and likewise its conditions' types and reasons.
+const MARKS: &[(Kind, &[&str])] = &[
+    (Kind::Csv, &["requirementStatus", "certsLastUpdated", "certsRotateAt", "cleanup"]),
+    (Kind::Subscription, &["currentCSV", "installedCSV", "installPlanRef", "catalogHealth", "installPlanGeneration"]),
+    (Kind::Subscription, &["CatalogSourcesUnhealthy", "ResolutionFailed", "BundleUnpacking", "BundleUnpackFailed"]),
+    (Kind::Subscription, &["InstallPlanFailed", "InstallPlanPending", "InstallPlanMissing"]),
+    (Kind::InstallPlan, &["bundleLookups", "plan", "catalogSources", "InstallComponentFailed", "InstallCheckFailed"]),
+    (Kind::CatalogSource, &["connectionState", "registryService"]),
+    (Kind::OperatorGroup, &["MultipleOperatorGroup", "OperatorGroupServiceAccount"]),
+    (Kind::Crd, &["storedVersions", "acceptedNames"]),
+    (Kind::Pod, &["containerStatuses", "initContainerStatuses", "PodScheduled", "ContainersReady"]),
+    (Kind::Deployment, &["ReplicaFailure", "MinimumReplicasUnavailable", "ProgressDeadlineExceeded"]),
+];
+
+pub fn is_known_field(key: &str) -> bool {
+    TOP_LEVEL.contains(&key) || ["conditions", "involvedObject", "data"].contains(&key) || marked_kind(key).is_some()
+}
+
+fn marked_kind(mark: &str) -> Option<Kind> {
+    MARKS.iter().find(|(_, marks)| marks.contains(&mark)).map(|(kind, _)| *kind)
+}
+
+fn is_top_level(shard: &Value) -> bool {
+    let has_head = shard["kind"].is_string() && shard["apiVersion"].is_string() && shard["name"].is_null();
+    has_head || ["metadata", "spec", "status"].iter().any(|key| shard[key].is_object())
+}
+
+/// Whether a shard can be more of the object that has been put together so far.
+pub fn fits(document: &Value, shard: &Value, follows_gap: bool) -> bool {
+    if !is_top_level(shard) {
+        return !follows_gap || shard.get("events").is_some();
+    }
+    let is_head = |value: &Value| !value["metadata"].is_null() || !value["kind"].is_null();
+    let has_status_only = !is_head(document) && document["status"].get("conditions").is_some();
+    let repeats =
+        |key: &&str| !shard[key].is_null() && !document[key].is_null() && (*key != "status" || has_status_only);
+    let is_second_status = shard["status"].is_object() && document["status"].get("phase").is_some();
+    let is_new_head = is_head(shard) && !document["status"].is_null();
+    !(TOP_LEVEL.iter().any(repeats) || is_second_status || is_new_head)
+}
+
+pub fn place(document: &mut Value, shard: Value, is_item: bool) {
+    let has = |key: &str| !shard[key].is_null();
+    let list = match () {
+        () if !shard.is_object() => return,
+        () if is_top_level(&shard) => return merge(document, shard),
+        () if has("type") && has("status") && !has("conditions") => "conditions",
+        () if has("phase") && is_item => "conditions",
+        () if has("kind") && has("status") => "requirementStatus",
+        () if has("resolving") => "plan",
+        () if has("identifier") || (has("catalogSourceRef") && has("conditions")) => "bundleLookups",
+        () if shard["state"].is_object() || shard["lastState"].is_object() => "containerStatuses",
+        () if is_item => return,
+        () if has("dependents") => return place_all(document, &shard["dependents"]),
+        () => return merge(document, json!({"status": shard})),
+    };
+    let item = match text_at(&shard, "/kind") {
+        "PolicyRule" => {
+            let status = if shard["status"] == "Satisfied" { "Present" } else { "PresentNotSatisfied" };
+            json!({"kind": "ServiceAccount", "status": status, "dependents": [shard]})
+        }
+        _ => shard,
+    };
+    merge(document, json!({"status": {}}));
+    match &mut document["status"][list] {
+        Value::Array(items) => items.push(item),
+        other => *other = json!([item]),
+    }
+}
+
+fn place_all(document: &mut Value, items: &Value) {
+    for item in items.as_array().into_iter().flatten() {
+        place(document, item.clone(), true);
+    }
+}
+
+/// The document as an object with a kind, if it or the command before it tells one.
+pub fn identify(mut document: Value, prompt: Prompt) -> Option<Value> {
+    document.as_object()?;
+    for key in ["metadata", "status"] {
+        if !document[key].is_object() {
+            document[key] = json!({});
+        }
+    }
+    drop_cut_conditions(&mut document["status"]);
+    if !document["kind"].is_string() {
+        document["kind"] = implied_kind(&document, prompt)?.name().into();
+    }
+    let Some(kind) = kind_of(&document) else {
+        return document["metadata"]["name"].is_string().then_some(document);
+    };
+    if document["metadata"]["name"].is_null() && prompt.kind == Some(kind) {
+        document["metadata"]["name"] = prompt.name.into();
+    }
+    match kind {
+        Kind::Csv => take_state_from_history(&mut document["status"]),
+        Kind::InstallPlan => move_lookup_conditions(&mut document["status"]),
+        _ => {}
+    }
+    Some(document)
+}
+
+fn conditions(status: &Value) -> &[Value] {
+    status["conditions"].as_array().map_or(&[], Vec::as_slice)
+}
+
+/// A condition that was cut off before its type says nothing as a condition. Its message stays in the text.
+fn drop_cut_conditions(status: &mut Value) {
+    if let Some(Value::Array(conditions)) = status.get_mut("conditions") {
+        conditions.retain(|it| it["phase"].is_string() || (it["type"].is_string() && !it["status"].is_null()));
+    }
+    for lookup in status.get_mut("bundleLookups").and_then(Value::as_array_mut).into_iter().flatten() {
+        drop_cut_conditions(lookup);
+    }
+}
+
+fn implied_kind(document: &Value, prompt: Prompt) -> Option<Kind> {
+    let (status, conditions) = (&document["status"], conditions(&document["status"]));
+    let types = conditions.iter().map(|it| text_at(it, "/type"));
+    let reasons = conditions.iter().map(|it| text_at(it, "/reason"));
+    let fields = status.as_object()?.keys().map(String::as_str);
+    if conditions.iter().any(|it| it["phase"].is_string()) || document["spec"].get("installModes").is_some() {
+        Some(Kind::Csv)
+    } else if let Some(kind) = fields.chain(types.clone()).find_map(marked_kind) {
+        Some(kind)
+    } else if types.clone().any(|it| it.starts_with("BundleLookup")) {
+        Some(Kind::InstallPlan)
+    } else if prompt.kind.is_some() && (status["phase"].is_string() || !conditions.is_empty()) {
+        prompt.kind
+    } else if types.clone().any(|it| it == "Installed") && types.clone().any(|it| it == "Progressing") {
+        Some(Kind::ClusterExtension)
+    } else {
+        reasons.clone().find_map(marked_kind)
+    }
+}
+
+/// A CSV's state comes after its history, so it is often cut off. The last entry of the history is the same.
+fn take_state_from_history(status: &mut Value) {
+    if let Some(last) = conditions(status).last().filter(|_| status["phase"].is_null()).cloned() {
+        merge(status, last);
+    }
+}
+
+fn move_lookup_conditions(status: &mut Value) {
+    let is_of_lookup = |it: &Value| text_at(it, "/type").starts_with("BundleLookup");
+    let (of_lookup, own): (Vec<_>, Vec<_>) = conditions(status).iter().cloned().partition(is_of_lookup);
+    if !of_lookup.is_empty() {
+        merge(status, json!({"bundleLookups": [{"conditions": of_lookup}]}));
+        status["conditions"] = own.into();
+    }
+}
