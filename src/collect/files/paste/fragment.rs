@@ -23,6 +23,24 @@ const MARKS: &[(Kind, &[&str])] = &[
     (Kind::Deployment, &["ReplicaFailure", "MinimumReplicasUnavailable", "ProgressDeadlineExceeded"]),
 ];
 
+/// The values by which a field is known to be whole, and not cut off in the middle.
+const PHASES: &[&str] = &["Pending", "InstallReady", "Installing", "Succeeded", "Failed", "Replacing", "Deleting"];
+const REQUIREMENT_STATES: &[&str] =
+    &["Present", "NotPresent", "PresentNotSatisfied", "PresentNotAvailable", "Satisfied", "NotSatisfied", "Unknown"];
+const CONDITION_TYPES: &[&str] = &[
+    "BundleLookupFailed",
+    "BundleLookupPending",
+    "BundleUnpackFailed",
+    "CatalogSourcesUnhealthy",
+    "InstallPlanFailed",
+    "InstallPlanMissing",
+    "InstallPlanPending",
+    "Installed",
+    "Progressing",
+    "ReplicaFailure",
+    "ResolutionFailed",
+];
+
 pub fn is_known_field(key: &str) -> bool {
     TOP_LEVEL.contains(&key) || ["conditions", "involvedObject", "data"].contains(&key) || marked_kind(key).is_some()
 }
@@ -93,7 +111,7 @@ pub fn identify(mut document: Value, prompt: Prompt) -> Option<Value> {
             document[key] = json!({});
         }
     }
-    drop_cut_conditions(&mut document["status"]);
+    drop_what_is_cut(&mut document["status"]);
     if !document["kind"].is_string() {
         document["kind"] = implied_kind(&document, prompt)?.name().into();
     }
@@ -115,13 +133,23 @@ fn conditions(status: &Value) -> &[Value] {
     status["conditions"].as_array().map_or(&[], Vec::as_slice)
 }
 
-/// A condition that was cut off before its type says nothing as a condition. Its message stays in the text.
-fn drop_cut_conditions(status: &mut Value) {
-    if let Some(Value::Array(conditions)) = status.get_mut("conditions") {
-        conditions.retain(|it| it["phase"].is_string() || (it["type"].is_string() && !it["status"].is_null()));
+/// An item that was cut off before its verdict says nothing as an item, so its message stays in the text.
+fn drop_what_is_cut(status: &mut Value) {
+    let is_cut_type = |text: &str| CONDITION_TYPES.iter().any(|known| known.starts_with(text) && *known != text);
+    let has_verdict = |it: &Value| match it["type"].as_str() {
+        Some(text) => !is_cut_type(text) && !it["status"].is_null(),
+        None => PHASES.contains(&text_at(it, "/phase")) || REQUIREMENT_STATES.contains(&text_at(it, "/status")),
+    };
+    for list in ["conditions", "requirementStatus", "dependents", "bundleLookups"] {
+        let Some(Value::Array(items)) = status.get_mut(list) else { continue };
+        items.iter_mut().for_each(drop_what_is_cut);
+        items.retain(|item| list == "bundleLookups" || has_verdict(item));
     }
-    for lookup in status.get_mut("bundleLookups").and_then(Value::as_array_mut).into_iter().flatten() {
-        drop_cut_conditions(lookup);
+    // A plan repeats its condition's message, and the repeat comes last.
+    let message = text_at(status, "/message");
+    let is_longer = |it: &Value| text_at(it, "/message").strip_prefix(message).is_some_and(|rest| !rest.is_empty());
+    if !message.is_empty() && status["phase"].is_null() && conditions(status).iter().any(is_longer) {
+        status["message"].take();
     }
 }
 
