@@ -25,7 +25,9 @@ impl Kubelet {
     pub(super) fn start(directory: &Path) -> Kubelet {
         let certificate = CertificateDer::from_pem_file(directory.join("tls.crt")).expect("a certificate");
         let key = PrivateKeyDer::from_pem_file(directory.join("tls.key")).expect("a key");
-        let tls = ServerConfig::builder_with_provider(rustls::crypto::ring::default_provider().into())
+        #[expect(deprecated, reason = "ring is the provider that kube is built with")]
+        let provider = rustls::crypto::ring::default_provider();
+        let tls = ServerConfig::builder_with_provider(provider.into())
             .with_safe_default_protocol_versions()
             .and_then(|builder| builder.with_no_client_auth().with_single_cert(vec![certificate], key));
         let tls = Arc::new(tls.expect("a matching key"));

@@ -1,44 +1,113 @@
 //! Reads a live cluster into a snapshot, with GET requests and access reviews alone.
+//!
+//! `wanted` says what the snapshot so far calls for, `collector` has `fetch` carry those reads out side by side, and
+//! the `ledger` takes in the replies. When nothing more is wanted, `verdict` and `gaps` judge what failed.
+
+mod api;
+mod collector;
+mod connect;
+mod error;
+mod failure;
+mod fetch;
+mod gaps;
+mod ledger;
+mod limits;
+mod pages;
+mod read;
+mod tail;
+mod verdict;
+mod wanted;
 
 use super::Progress;
 use crate::rules::RuleTable;
 use crate::scope::Scope;
-use crate::snapshot::Snapshot;
+use crate::snapshot::objects::is_valid_name;
+use crate::snapshot::{Kind, Origin, Snapshot};
+use api::Api;
+pub use connect::ConnectionFlags;
+use connect::Endpoint;
+pub use error::Error;
+use failure::Failure;
+use ledger::Ledger;
+use limits::Patience;
 
-/// kubectl's connection flags, apart from `--namespace`.
-#[derive(Clone, Debug, Default, clap::Args)]
-pub struct ConnectionFlags {}
+/// How alike two names must be for one to be suggested as the other, from 0 to 1.
+const MIN_LIKENESS: f64 = 0.6;
 
-impl ConnectionFlags {
-    /// The flags that a printed command must repeat to reach the same cluster as the same user. Never a credential.
-    pub fn to_repeat(&self) -> Vec<String> {
-        Vec::new()
-    }
+/// A connection to a cluster. It makes its own runtime, so callers need none.
+pub struct Session {
+    endpoint: Endpoint,
+    patience: Patience,
 }
-
-#[derive(Debug, thiserror::Error)]
-pub enum Error {}
-
-/// A connection to a cluster. It owns its runtime, so callers need none.
-pub struct Session;
 
 impl Session {
     /// An exec credential plugin may prompt on the terminal here, and never later.
-    pub fn connect(_flags: &ConnectionFlags) -> Result<Session, Error> {
-        Ok(Session)
+    pub fn connect(flags: &ConnectionFlags) -> Result<Session, Error> {
+        Ok(Session { endpoint: Endpoint::find(flags)?, patience: Patience::new(flags.request_timeout()) })
     }
 
     /// The namespace of the kubeconfig's context.
     pub fn default_namespace(&self) -> &str {
-        "default"
+        self.endpoint.namespace()
     }
 
-    pub fn collect(&self, _scope: &Scope, _table: &RuleTable, _progress: Progress) -> Result<Snapshot, Error> {
-        Ok(Snapshot::default())
+    pub fn collect(&self, scope: &Scope, table: &RuleTable, progress: Progress) -> Result<Snapshot, Error> {
+        if let Some(name) = scope.namespace.as_ref().filter(|name| !is_valid_name(name)) {
+            return Err(Error::NoSuchNamespace { name: name.escape_debug().to_string(), nearest: None });
+        }
+        self.with_api(async |api| {
+            let ledger = collector::run(api, scope, table, progress).await;
+            match verdict::check(&ledger, scope, &self.endpoint) {
+                Ok(()) => Ok(self.finish(ledger, scope, api)),
+                Err(Error::NoSuchNamespace { name, .. }) => {
+                    Err(Error::NoSuchNamespace { nearest: nearest_namespace(api, &name).await, name })
+                }
+                Err(error) => Err(error),
+            }
+        })
     }
 
     /// The names of the namespaces that the user can see, for tab completion.
     pub fn namespaces(&self) -> Result<Vec<String>, Error> {
-        Ok(Vec::new())
+        let explain = |failure| verdict::explain(&failure, &Scope::default(), &self.endpoint);
+        self.with_api(async |api| namespace_names(api).await.map_err(explain))
     }
+
+    /// Runs `work`, but gives up early on a server that says nothing at all.
+    fn with_api<T>(&self, work: impl AsyncFnOnce(&Api) -> Result<T, Error>) -> Result<T, Error> {
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Error::Runtime)?;
+        let outcome = runtime.block_on(async {
+            let api = Api::new(self.endpoint.link()?, self.patience);
+            tokio::select! {
+                biased;
+                why = api.silence() => Err(Error::Unreachable { route: self.endpoint.route(), why }),
+                outcome = work(&api) => outcome,
+            }
+        });
+        // Dropping it would wait for any name look-up that hangs.
+        runtime.shutdown_background();
+        outcome
+    }
+
+    fn finish(&self, ledger: Ledger, scope: &Scope, api: &Api) -> Snapshot {
+        let unchecked = gaps::unchecked(&ledger);
+        let mut snapshot = Snapshot { origin: Origin::Live, now: Some(api.now()), ..ledger.snapshot };
+        snapshot.focus.clone_from(&scope.namespace);
+        snapshot.cluster.server = Some(self.endpoint.server());
+        snapshot.coverage.unchecked = unchecked;
+        // Replies come in any order, and a report must not depend on it.
+        snapshot.logs.sort_by(|a, b| a.source.cmp(&b.source));
+        snapshot.reviews.sort_by(|a, b| a.access.cmp(&b.access));
+        snapshot
+    }
+}
+
+async fn namespace_names(api: &Api) -> Result<Vec<String>, Failure> {
+    Ok(fetch::names(Kind::Namespace).send(api).await?.into_names().collect())
+}
+
+async fn nearest_namespace(api: &Api, mistyped: &str) -> Option<String> {
+    let names = namespace_names(api).await.ok()?.into_iter();
+    let rated = names.map(|name| (strsim::normalized_damerau_levenshtein(mistyped, &name), name));
+    rated.filter(|(likeness, _)| *likeness >= MIN_LIKENESS).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, name)| name)
 }
