@@ -60,9 +60,9 @@ rules:
       - "{oc} get catalogsources -A"
     fix:
       - title: >-
-          Create the catalog where it can be seen, or name one that exists, in the form: {oc} patch
+          Create the catalog where it can be seen, or name one that exists, in the form: `{oc} patch
           subscriptions.operators.coreos.com {subscription|NAME} -n {namespace|NAMESPACE} --type=merge -p
-          '{"spec":{"source":"CATALOG","sourceNamespace":"ITS-NAMESPACE"}}'
+          '{"spec":{"source":"CATALOG","sourceNamespace":"ITS-NAMESPACE"}}'`
         risk: upgrade
     retry: nudge
     examples:
@@ -223,7 +223,7 @@ rules:
     confirm:
       - "{oc} get clusterextension {extension} -o yaml"
     fix:
-      - title: "Correct it in place, in the form: {oc} edit clusterextension {extension|NAME}. Deleting it deletes its CRDs"
+      - title: "Correct it in place, in the form: `{oc} edit clusterextension {extension|NAME}`. Deleting it deletes its CRDs"
         risk: outage
     examples:
       - 'invalid ClusterExtension configuration: required field "watchNamespace" is missing'

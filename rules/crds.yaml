@@ -23,6 +23,9 @@ rules:
       - 'validating upgrade for CRD "{crd}"{...}stored versions removed : [{version}'
       - 'validating upgrade for CRD "{crd}"{...}stored version "{version}" removed'
     caused_by: [storage-migration-forbidden, storage-migration-protobuf]
+    documented_deletions:
+      - {package: kueue-operator, crd: cohorts.kueue.x-k8s.io, version: v1alpha1}
+      - {package: kueue-operator, crd: topologies.kueue.x-k8s.io, version: v1alpha1}
     confirm:
       - "{oc} get crd {crd} -o jsonpath='{.status.storedVersions}'"
     fix:
@@ -94,7 +97,7 @@ rules:
       - title: Back up the objects
         command: "(umask 077; set -C; {oc} get {crd} -A -o yaml > {crd}-$(date +%s).yaml)"
         risk: safe
-      - title: "Have each owner correct the field named, in the form: {oc} edit {crd} NAME -n NAMESPACE. Deleting an object can tear down its workload"
+      - title: "Have each owner correct the field named, in the form: `{oc} edit {crd} NAME -n NAMESPACE`. Deleting an object can tear down its workload"
         risk: data-loss
     retry: plan
     examples:
@@ -204,7 +207,7 @@ rules:
     fix:
       - title: >-
           Upgrade the operator that ships this CRD. As a stopgap, save the CRD and its objects, then apply the CRD of
-          the vendor's matching release in place, in the form: {oc} replace -f CRD-FILE
+          the vendor's matching release in place, in the form: `{oc} replace -f CRD-FILE`
         risk: outage
     examples:
       - 'Map.atlas.example.com \"world\" is invalid: spec.scale: Required value'

@@ -16,6 +16,7 @@ rules:
     status_patterns:
       - '{:phase|reason}"{: ?[:=] ?}"RequiresApproval'
       - '{plan:install-[a-z0-9]+} {csvs} {:(?:\S+ )?}Manual false'
+    symptom_of: ["@plan"]
     confirm:
       - "{oc} get installplan -n {namespace}"
     fix:

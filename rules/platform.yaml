@@ -5,7 +5,7 @@ rules:
   - id: api-removed
     title: The operator uses an API version that Kubernetes has removed
     acts: vendor
-    summary: "{operator|The operator} uses[[ {api}]] {kind}, which[[ Kubernetes {removed_in}]] {tense|has} removed"
+    summary: "{operator|The operator} uses[[ {api}]] {kind}, which Kubernetes[[ {removed_in}]] removed"
     explanation: A removed API cannot be switched back on, so only a newer release of the operator helps.
     check: The version and kind are in the table of removed APIs, and the cluster is at least that release.
     patterns:
@@ -20,9 +20,9 @@ rules:
       - "{oc} api-versions"
     fix:
       - title: >-
-          Move to a release that was built for this Kubernetes version, in the form: {oc} patch
+          Move to a release that was built for this Kubernetes version, in the form: `{oc} patch
           subscriptions.operators.coreos.com {subscription|NAME} -n {namespace|NAMESPACE} --type=merge -p
-          '{"spec":{"channel":"NEWER-CHANNEL"}}'
+          '{"spec":{"channel":"NEWER-CHANNEL"}}'`
         risk: upgrade
     examples:
       - 'Failed to watch *v1beta1.CronJob: failed to list *v1beta1.CronJob: the server could not find the requested resource'
@@ -137,7 +137,7 @@ rules:
       One of OLM's two controllers may be down or wedged. Installed operators keep running meanwhile. With a hosted
       control plane their pods are outside the cluster, so their absence proves nothing.
     check: Nothing has moved for five minutes and no other rule says why; then OLM's own pods.
-    symptom_of: ["@workload"]
+    symptom_of: ["@workload", "@any"]
     confirm:
       - "{oc} get pods -A -l 'app in (catalog-operator,olm-operator)'"
     fix:

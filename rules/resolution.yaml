@@ -48,9 +48,9 @@ rules:
       - "{oc} get packagemanifest {package}[[ -n {namespace}]] -o jsonpath='{.status.channels[*].name}'"
     fix:
       - title: >-
-          Choose the nearest channel that upgrades from the installed version, in the form: {oc} patch
+          Choose the nearest channel that upgrades from the installed version, in the form: `{oc} patch
           subscriptions.operators.coreos.com {subscription|NAME} -n {namespace|NAMESPACE} --type=merge -p
-          '{"spec":{"channel":"CHANNEL"}}'. With Automatic approval the upgrade starts at once
+          '{"spec":{"channel":"CHANNEL"}}'`. With Automatic approval the upgrade starts at once
         risk: upgrade
     examples:
       - 'no operators found in channel beta of package atlas in the catalog referenced by subscription atlas'

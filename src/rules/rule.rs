@@ -106,6 +106,9 @@ pub struct Rule {
     /// These are folded into this rule, as causes, when they share objects.
     #[serde(default)]
     pub caused_by: Vec<String>,
+    /// The only CRDs that a fix may delete on the word of a log line. It means nothing in a user's rule.
+    #[serde(default)]
+    pub documented_deletions: Vec<DocumentedDeletion>,
     /// Read-only commands that would settle a match that is only likely.
     #[serde(default)]
     pub confirm: Vec<String>,
@@ -117,6 +120,16 @@ pub struct Rule {
     pub examples: Vec<String>,
     #[serde(default)]
     pub near_misses: Vec<String>,
+}
+
+/// A vendor's documented remedy of deleting a CRD that is left at an old version.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct DocumentedDeletion {
+    /// The operator whose log must ask for it.
+    pub package: String,
+    pub crd: String,
+    pub version: String,
 }
 
 /// A step whose title and command are templates.

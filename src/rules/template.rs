@@ -35,6 +35,10 @@ impl Facts {
         }
     }
 
+    pub fn forget(&mut self, name: &str) {
+        self.0.remove(name);
+    }
+
     pub fn set_if_unknown(&mut self, name: &str, value: impl ToString) {
         if self.get(name).is_none() {
             self.set(name, value);
@@ -74,6 +78,12 @@ pub fn is_fact_name(name: &str) -> bool {
 /// The facts that a template asks for.
 pub fn fact_names(template: &str) -> impl Iterator<Item = &str> {
     PLACEHOLDER.captures_iter(template).filter_map(|found| Some(found.get(1)?.as_str()))
+}
+
+/// Whether the template needs a fact that is unknown and has no default.
+pub fn has_gaps(template: &str, facts: &Facts) -> bool {
+    let template = without_unknown_parts(template, |name| facts.get(name).is_some());
+    PLACEHOLDER.captures_iter(&template).any(|found| facts.get(&found[1]).is_none() && found.get(2).is_none())
 }
 
 pub fn prose(template: &str, facts: &Facts) -> String {

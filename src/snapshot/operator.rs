@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::objects::{
-    ClusterExtension, Csv, CsvPhase, Deployment, EXTENSION_OWNER_LABEL, InstallPlan, Pod, Resource, Subscription,
+    ClusterExtension, Conditions, Csv, CsvPhase, Deployment, EXTENSION_OWNER_LABEL, InstallPlan, PlanPhase, Pod, Resource, Subscription,
 };
 use super::{Snapshot, version};
 
@@ -42,7 +42,9 @@ impl<'a> Operator<'a> {
     /// The name of the CSV that OLM is heading for. It need not exist.
     pub fn wanted(&self) -> Option<&'a str> {
         let subscribed = self.subscription().map(|it| it.status.current_csv.as_str()).filter(|name| !name.is_empty());
-        subscribed.or_else(|| self.csvs.last().map(|csv| csv.name()))
+        let is_own = |name: &&str| self.csv(name).is_some() || version::split_csv_name(name).0 == self.id.package;
+        let planned = self.plan.filter(|plan| plan.status.phase != PlanPhase::Complete);
+        subscribed.or_else(|| planned?.csv_names().find(is_own)).or_else(|| self.csvs.last().map(|csv| csv.name()))
     }
 
     pub fn wanted_csv(&self) -> Option<&'a Csv> {
@@ -75,7 +77,26 @@ impl<'a> Operator<'a> {
 
     /// Whether OLM has finished: the wanted CSV is the only one, and it has succeeded.
     pub fn is_settled(&self) -> bool {
+        if let Some(extension) = self.extension {
+            let conditions = &extension.status.conditions;
+            return conditions.of_type("Progressing").or(conditions.of_type("Installed")).is_some_and(|it| it.reason == "Succeeded");
+        }
         self.csvs.len() == 1 && self.wanted_csv().is_some_and(|csv| csv.status.phase == CsvPhase::Succeeded)
+    }
+
+    /// The names of its Deployments, whether or not they are in view.
+    pub fn deployment_names(&self) -> impl Iterator<Item = &'a str> {
+        let declared = self.csvs.iter().flat_map(|csv| &csv.spec.install.spec.deployments).map(|it| it.name.as_str());
+        declared.chain(self.deployments.iter().map(|deployment| deployment.name()))
+    }
+
+    /// Many operators share a selector such as `control-plane=controller-manager`, so names decide where they can.
+    fn runs_pod(&self, pod: &Pod) -> bool {
+        let selects = |it: &&Deployment| !it.spec.selector.is_empty() && it.spec.selector.matches(&pod.metadata.labels);
+        match pod.deployment_name() {
+            Some(name) => self.deployment_names().any(|own| own == name),
+            None => pod.metadata.owner_references.is_empty() && self.deployments.iter().any(selects),
+        }
     }
 
     /// The names of the CRDs that any of its CSVs owns.
@@ -85,7 +106,7 @@ impl<'a> Operator<'a> {
 }
 
 impl Snapshot {
-    /// Every operator in view, ordered by namespace and package.
+    /// Every operator in view, ordered by namespace and package. Any of its objects is enough to show one.
     pub fn operators(&self) -> Vec<Operator<'_>> {
         let mut operators = Operators::default();
         for subscription in self.all::<Subscription>() {
@@ -96,6 +117,16 @@ impl Snapshot {
         }
         for extension in self.all::<ClusterExtension>() {
             operators.entry(&extension.spec.namespace, extension.package()).extension = Some(extension);
+        }
+        for (plan, package) in self.unreferenced_plans() {
+            let newest = &mut operators.entry(plan.namespace(), package).plan;
+            *newest = newest.filter(|other| recency(other) > recency(plan)).or(Some(plan));
+        }
+        for deployment in self.all::<Deployment>().filter(|it| !self.has_olm_objects(it.namespace())) {
+            if let Some(owner) = deployment.metadata.label("olm.owner") {
+                let package = deployment.metadata.labelled_package().unwrap_or(version::split_csv_name(owner).0);
+                operators.entry(deployment.namespace(), package).deployments.push(deployment);
+            }
         }
         operators.0.into_values().map(|operator| self.follow_references(operator)).collect()
     }
@@ -122,6 +153,29 @@ impl Snapshot {
             .unwrap_or_else(|| version::split_csv_name(csv.name()).0.to_owned())
     }
 
+    fn has_olm_objects(&self, namespace: &str) -> bool {
+        self.has_all::<Csv>(namespace) || self.within::<Csv>(namespace).any(|csv| csv.copied_from().is_none())
+    }
+
+    /// The plans of namespaces where no Subscription in view says which plan is current, with each of their packages.
+    fn unreferenced_plans(&self) -> Vec<(&InstallPlan, String)> {
+        let tells = |it: &Subscription| it.is_whole() || it.plan_name().is_some();
+        let is_told = |ns: &str| self.has_all::<Subscription>(ns) || self.within::<Subscription>(ns).any(tells);
+        let mut found = Vec::new();
+        for plan in self.all::<InstallPlan>().filter(|plan| !is_told(plan.namespace())) {
+            let package = |name: &str| match self.get::<Csv>(plan.namespace(), name) {
+                Some(csv) => self.package_of(csv),
+                None => version::split_csv_name(name).0.to_owned(),
+            };
+            let packages: BTreeSet<_> = plan.csv_names().map(package).collect();
+            if packages.is_empty() {
+                found.push((plan, String::new()));
+            }
+            found.extend(packages.into_iter().map(|package| (plan, package)));
+        }
+        found
+    }
+
     fn follow_references<'a>(&'a self, mut operator: Operator<'a>) -> Operator<'a> {
         let namespace = operator.id.namespace.clone();
         operator.subscriptions.sort_by_key(|it| it.status.installed_csv.is_empty());
@@ -129,22 +183,33 @@ impl Snapshot {
         operator.csvs.sort_by_key(|csv| (!all.iter().any(|it| it.replaces(csv)), version::numbers(csv.version())));
         operator.plan = match operator.subscription().and_then(Subscription::plan_name) {
             Some(name) => self.get(&namespace, name),
-            None if operator.subscriptions.is_empty() && !operator.is_settled() => {
-                let plans = self.within::<InstallPlan>(&namespace);
-                let installing = plans.filter(|plan| operator.wanted().is_some_and(|csv| plan.installs(csv)));
-                installing.max_by_key(|plan| (plan.spec.generation, plan.metadata.creation_timestamp))
-            }
-            None => None,
+            None => operator.plan.filter(|plan| !is_overtaken(plan, &operator)),
         };
-        operator.deployments = self.within::<Deployment>(&namespace).filter(|it| runs(&operator, it)).collect();
-        operator.pods = operator.deployments.iter().flat_map(|deployment| self.pods_of(deployment)).collect();
+        let deployments: Vec<_> = self.within::<Deployment>(&namespace).filter(|it| runs(&operator, it)).collect();
+        operator.deployments.extend(deployments);
+        operator.pods = self.within::<Pod>(&namespace).filter(|pod| pod.is_active() && operator.runs_pod(pod)).collect();
         operator
     }
+}
 
-    /// A Deployment's pods that are neither finished nor being deleted.
-    pub fn pods_of<'a>(&'a self, deployment: &'a Deployment) -> impl Iterator<Item = &'a Pod> {
-        self.within::<Pod>(deployment.namespace()).filter(|pod| pod.is_active() && deployment.owns(pod))
-    }
+/// Orders the plans of one package. A table shows neither generation nor age, so the version counts too.
+fn recency(plan: &InstallPlan) -> impl Ord {
+    (plan.spec.generation, plan.metadata.creation_timestamp, plan.csv_names().map(version_in).max())
+}
+
+fn version_in(csv_name: &str) -> Vec<u32> {
+    version::numbers(version::split_csv_name(csv_name).1.unwrap_or_default())
+}
+
+/// Whether the version that a plan installs, or a later one, has succeeded since.
+fn is_overtaken(plan: &InstallPlan, operator: &Operator) -> bool {
+    let succeeded = operator.csvs.iter().filter(|csv| csv.status.phase == CsvPhase::Succeeded);
+    succeeded.map(|csv| csv.name()).any(|csv| {
+        let is_older = |name: &str| {
+            version::split_csv_name(name).0 == version::split_csv_name(csv).0 && version_in(name) < version_in(csv)
+        };
+        plan.installs(csv) || plan.csv_names().any(is_older)
+    })
 }
 
 fn runs(operator: &Operator, deployment: &Deployment) -> bool {

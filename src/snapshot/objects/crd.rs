@@ -128,6 +128,12 @@ impl Crd {
         self.status.stored_versions.iter().map(String::as_str).filter(|version| *version != storage).collect()
     }
 
+    /// The CSVs, as `namespace/name`, that OLM installed this very CRD with.
+    pub fn installed_alongside(&self) -> impl Iterator<Item = &str> {
+        let annotations = self.metadata.annotations.iter();
+        annotations.filter(|(key, _)| key.starts_with("operatorframework.io/installed-alongside-")).map(|(_, csv)| csv.as_str())
+    }
+
     pub fn is_namespaced(&self) -> bool {
         self.spec.scope != "Cluster"
     }

@@ -126,16 +126,12 @@ fn csv_variable<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Vec
     Ok(all.into_iter().filter(|variable| variable.name == "OPERATOR_CONDITION_NAME").collect())
 }
 
-impl Deployment {
-    /// Many operators share a selector such as `control-plane=controller-manager`, so the ReplicaSet's name decides.
-    pub fn owns(&self, pod: &Pod) -> bool {
-        match pod.metadata.owners("ReplicaSet").next() {
-            Some(set) => set.name.rsplit_once('-').is_some_and(|(name, _hash)| name == self.metadata.name),
-            None if pod.metadata.partial => pod.metadata.name.rsplitn(3, '-').nth(2) == Some(&self.metadata.name),
-            None => !self.spec.selector.is_empty() && self.spec.selector.matches(&pod.metadata.labels),
-        }
-    }
+/// The Deployment in a pod's name, `<deployment>-<hash>-<suffix>`.
+pub fn deployment_of_pod(pod: &str) -> Option<&str> {
+    pod.rsplitn(3, '-').nth(2)
+}
 
+impl Deployment {
     pub fn is_rolled_out(&self) -> bool {
         let (wanted, status) = (self.spec.replicas.unwrap_or(1), &self.status);
         [status.replicas, status.updated_replicas, status.available_replicas] == [wanted; 3]
@@ -143,6 +139,16 @@ impl Deployment {
 }
 
 impl Job {
+    /// Whether a pod of this name is, or was, one of the Job's. A long name is cut to make room for five letters.
+    pub fn names_pod(&self, pod: &str) -> bool {
+        let stem = pod.get(..pod.len().saturating_sub(5)).unwrap_or_default();
+        !stem.is_empty() && (stem.strip_suffix('-') == Some(&self.metadata.name) || (stem.len() >= 50 && self.metadata.name.starts_with(stem)))
+    }
+
+    pub fn is_unfinished_unpack(&self) -> bool {
+        self.bundle_image().is_some() && self.status.conditions.if_true("Complete").is_none()
+    }
+
     /// The image that an unpack Job pulls; `None` for any other Job.
     pub fn bundle_image(&self) -> Option<&str> {
         self.spec.template.spec.init_containers.iter().find(|it| it.name == "pull").map(|it| it.image.as_str())
@@ -168,6 +174,14 @@ impl Pod {
 
     pub fn container(&self, name: &str) -> Option<&Container> {
         self.spec.init_containers.iter().chain(&self.spec.containers).find(|container| container.name == name)
+    }
+
+    /// Its ReplicaSet is named `<deployment>-<hash>`; a table shows only the pod, which adds one more part.
+    pub fn deployment_name(&self) -> Option<&str> {
+        match self.metadata.owners("ReplicaSet").next() {
+            Some(set) => Some(set.name.rsplit_once('-')?.0),
+            None => deployment_of_pod(&self.metadata.name).filter(|_| self.metadata.partial),
+        }
     }
 
     /// The CSV whose code the pod runs.

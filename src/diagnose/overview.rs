@@ -1,0 +1,91 @@
+//! The report around the findings: the cluster, each operator's state, what was checked and what to collect.
+
+use super::case::Case;
+use super::link::Tree;
+use super::suspect::Site;
+use super::{chain, words, write_up};
+use crate::report::{Cluster, Confidence, Finding, OperatorName, OperatorState, Report, SCHEMA_VERSION};
+use crate::rules::{Facts, Severity, template};
+use crate::snapshot::Origin;
+use crate::snapshot::objects::Resource;
+use crate::snapshot::operator::Operator;
+
+/// Together these give what a live run reads. `oc adm inspect` of a namespace alone has no OLM objects and no CRDs.
+const COLLECT: [&str; 3] = [
+    "oc adm inspect --dest-dir=olm-evidence ns/{namespace}",
+    "oc adm inspect --dest-dir=olm-evidence -A subscriptions.operators.coreos.com,installplans,csv,operatorgroups,catalogsources",
+    "oc adm inspect --dest-dir=olm-evidence crd",
+];
+
+pub fn report<'a>(case: &Case<'a>, trees: &[Tree<'a>]) -> Report {
+    let snapshot = case.snapshot;
+    let findings = write_up::findings(case, trees);
+    let operators: Vec<_> = case.operators.iter().filter(|operator| case.covers(&operator.id)).collect();
+    let mut unchecked = snapshot.coverage.unchecked.clone();
+    unchecked.sort();
+    unchecked.dedup();
+    Report {
+        schema_version: SCHEMA_VERSION,
+        namespace: case.namespace.map(str::to_owned),
+        cluster: Cluster {
+            server: snapshot.cluster.server.clone(),
+            kubernetes: snapshot.cluster.kubernetes.clone(),
+            openshift: snapshot.openshift_version().map(str::to_owned),
+        },
+        operators: operators.iter().filter(|it| !it.id.package.is_empty()).map(|it| state(it, trees)).collect(),
+        checked: checked(case, &operators),
+        collect: to_collect(case, &findings, &operators),
+        findings,
+        unchecked,
+    }
+}
+
+fn state(operator: &Operator, trees: &[Tree]) -> OperatorState {
+    let own: Vec<_> = trees.iter().map(|tree| &tree.suspect).filter(|it| it.affected.contains(&operator.id)).collect();
+    let severity = own.iter().map(|suspect| suspect.severity).max();
+    let logged = own.iter().filter(|it| matches!(it.site, Site::Log(_)) && it.severity > Severity::Info);
+    let pods: Vec<_> = logged.flat_map(|suspect| &suspect.anchors).collect();
+    OperatorState {
+        name: OperatorName { namespace: operator.id.namespace.clone(), package: operator.id.package.clone() },
+        running: operator.running_version().map(str::to_owned),
+        severity,
+        chain: chain::of(operator, severity > Some(Severity::Info), &pods),
+    }
+}
+
+fn checked(case: &Case, operators: &[&Operator]) -> Vec<String> {
+    let total = |count: &dyn Fn(&Operator) -> usize| operators.iter().map(|operator| count(operator)).sum();
+    let containers: Vec<_> = case.snapshot.logs.iter().filter_map(|log| log.container.as_ref()).collect();
+    let logs = |operator: &Operator| {
+        let is_its = |pod: &str, namespace: &str| operator.pods.iter().any(|it| (it.name(), it.namespace()) == (pod, namespace));
+        containers.iter().filter(|container| is_its(&container.pod, &container.namespace)).count()
+    };
+    let counts: [(usize, &str); 8] = [
+        (total(&|it| it.subscriptions.len()), "Subscription"),
+        (total(&|it| it.extension.iter().len()), "ClusterExtension"),
+        (total(&|it| it.plan.iter().len()), "InstallPlan"),
+        (total(&|it| it.csvs.len()), "CSV"),
+        (total(&|it| case.crds_of(it).len()), "CRD"),
+        (total(&|it| it.deployments.len()), "Deployment"),
+        (total(&|it| it.pods.len()), "pod"),
+        (total(&logs), "container log"),
+    ];
+    counts.into_iter().filter(|(number, _)| *number > 0).map(|(number, noun)| words::count(number, noun)).collect()
+}
+
+fn to_collect(case: &Case, findings: &[Finding], operators: &[&Operator]) -> Vec<String> {
+    let failures: Vec<_> = findings.iter().filter(|finding| finding.severity > Severity::Info).collect();
+    let has_no_pods = |operator: &&Operator| operator.pods.is_empty();
+    let is_thin = match &failures[..] {
+        [] => operators.iter().all(has_no_pods),
+        some => some.iter().any(|finding| finding.confidence == Confidence::Likely),
+    };
+    if case.snapshot.origin == Origin::Live || !is_thin {
+        return Vec::new();
+    }
+    let mut facts = Facts::default();
+    let of_finding = failures.iter().find_map(|finding| finding.namespace.as_deref());
+    let of_operator = operators.first().map(|operator| operator.id.namespace.as_str());
+    facts.set("namespace", of_finding.or(case.namespace).or(of_operator).unwrap_or_default());
+    COLLECT.iter().map(|command| template::command(command, &facts, "oc").text).collect()
+}
