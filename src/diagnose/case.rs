@@ -39,7 +39,16 @@ impl<'a> Case<'a> {
     ) -> Self {
         let namespace = options.scope.namespace.as_deref().or(snapshot.focus.as_deref());
         let namespaces = namespace.map(|namespace| snapshot.namespaces_behind(namespace));
-        Case { snapshot, table, operators, options, namespace, namespaces, now: clock(snapshot), bundles: <_>::default() }
+        Case {
+            snapshot,
+            table,
+            operators,
+            options,
+            namespace,
+            namespaces,
+            now: clock(snapshot),
+            bundles: <_>::default(),
+        }
     }
 
     /// A built-in rule that a check names.
@@ -62,7 +71,8 @@ impl<'a> Case<'a> {
     }
 
     pub fn covers(&self, id: &OperatorId) -> bool {
-        self.covers_namespace(&id.namespace) && (id.package.is_empty() || self.options.scope.includes_package(&id.package))
+        self.covers_namespace(&id.namespace)
+            && (id.package.is_empty() || self.options.scope.includes_package(&id.package))
     }
 
     /// Whether the user asked about it, and has not muted it.
@@ -114,7 +124,8 @@ impl<'a> Case<'a> {
         let sees_global = !groups.any(|group| group.metadata.annotation(EXCLUDE) == Some("true"));
         // The global namespace can be configured; a Subscription's list of catalogs then tells it.
         let mut listed = subscription.status.catalog_health.iter().map(|it| it.catalog_source_ref.namespace.as_str());
-        let is_global = GLOBAL_CATALOG_NAMESPACES.contains(&catalog.namespace()) || listed.any(|it| it == catalog.namespace());
+        let is_global =
+            GLOBAL_CATALOG_NAMESPACES.contains(&catalog.namespace()) || listed.any(|it| it == catalog.namespace());
         catalog.namespace() == subscription.namespace() || (is_global && sees_global)
     }
 

@@ -84,7 +84,8 @@ fn of_extension(operator: &Operator, extension: &ClusterExtension) -> Link {
 }
 
 fn of_deployment(operator: &Operator, deployment: &Deployment) -> Link {
-    let mut pods: Vec<_> = operator.pods.iter().filter(|pod| pod.deployment_name() == Some(deployment.name())).collect();
+    let mut pods: Vec<_> =
+        operator.pods.iter().filter(|pod| pod.deployment_name() == Some(deployment.name())).collect();
     pods.sort_by_key(|pod| pod.is_ready());
     let pods: Vec<_> = pods.into_iter().take(MAX_PODS).map(|pod| of_pod(pod)).collect();
     let state = format!("{}/{} available", deployment.status.available_replicas, deployment.spec.replicas.unwrap_or(1));

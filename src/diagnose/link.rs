@@ -2,9 +2,9 @@
 
 use std::cmp::Reverse;
 
+use super::Suspects;
 use super::case::Case;
 use super::suspect::{Site, Suspect};
-use super::Suspects;
 use crate::rules::{ANY_FAILURE, ANY_PLAN_FAILURE, ANY_POD_FAILURE, Severity};
 use crate::snapshot::operator::OperatorId;
 
@@ -28,11 +28,19 @@ pub fn into_trees<'a>(case: &Case<'a>, suspects: Suspects<'a>) -> Vec<Tree<'a>> 
     let mut order: Vec<usize> = (0..suspects.len()).collect();
     order.sort_by_key(|&index| (!suspects[index].needs_parent, !suspects[index].rule.fallback));
     for child in order {
-        let is_below = |start: usize| std::iter::successors(Some(start), |&it| Some(parents[it]?.0)).any(|it| it == child);
+        let is_below =
+            |start: usize| std::iter::successors(Some(start), |&it| Some(parents[it]?.0)).any(|it| it == child);
         let claims = (0..suspects.len()).filter_map(|index| Some((index, tie(&suspects[child], &suspects[index])?)));
         let best = claims.filter(|&(index, _)| !is_below(index)).min_by_key(|&(index, tie)| {
             let parent = &suspects[index];
-            (tie, parent.needs_parent, parent.rule.fallback, !parent.stops_plan(), Reverse(parent.severity), rank(parent))
+            (
+                tie,
+                parent.needs_parent,
+                parent.rule.fallback,
+                !parent.stops_plan(),
+                Reverse(parent.severity),
+                rank(parent),
+            )
         });
         parents[child] = best;
     }
@@ -95,7 +103,8 @@ fn tie(child: &Suspect, parent: &Suspect) -> Option<Tie> {
     let is_its_own = parent.is_loose || parent.stops_plan() || is_same(&parent.operator_id(), &child.operator_id());
     let is_vague = takes_any || (child.needs_parent && child.operator.is_some());
     let is_a_failure = parent.severity > Severity::Info && (child.may_pass || child.needs_parent || !parent.may_pass);
-    (is_vague && is_its_own && is_a_failure && !parent.needs_parent && can_explain(parent, child)).then_some(Tie::VagueSymptom)
+    (is_vague && is_its_own && is_a_failure && !parent.needs_parent && can_explain(parent, child))
+        .then_some(Tie::VagueSymptom)
 }
 
 fn is_one_of(suspect: &Suspect, id: &str) -> bool {

@@ -57,7 +57,8 @@ fn checked(case: &Case, operators: &[&Operator]) -> Vec<String> {
     let total = |count: &dyn Fn(&Operator) -> usize| operators.iter().map(|operator| count(operator)).sum();
     let containers: Vec<_> = case.snapshot.logs.iter().filter_map(|log| log.container.as_ref()).collect();
     let logs = |operator: &Operator| {
-        let is_its = |pod: &str, namespace: &str| operator.pods.iter().any(|it| (it.name(), it.namespace()) == (pod, namespace));
+        let is_its =
+            |pod: &str, namespace: &str| operator.pods.iter().any(|it| (it.name(), it.namespace()) == (pod, namespace));
         containers.iter().filter(|container| is_its(&container.pod, &container.namespace)).count()
     };
     let counts: [(usize, &str); 8] = [

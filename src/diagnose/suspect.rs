@@ -120,7 +120,9 @@ impl<'a> Suspect<'a> {
 
     /// Moves the blame to another operator, with all that was taken from the first.
     pub fn reassign(&mut self, operator: &'a Operator<'a>) {
-        ["operator", "subscription", "plan", "csv", "old_csv", "goal"].into_iter().for_each(|fact| self.facts.forget(fact));
+        ["operator", "subscription", "plan", "csv", "old_csv", "goal"]
+            .into_iter()
+            .for_each(|fact| self.facts.forget(fact));
         self.blame(operator);
     }
 

@@ -26,7 +26,8 @@ fn finding<'a>(case: &Case<'a>, tree: &Tree<'a>, peers: &[Tree<'a>]) -> Finding 
         shown.map(|tree| finding(case, tree, &[])).collect()
     };
     let explanation = [suspect.explanation.clone().unwrap_or_else(|| suspect.rule.explanation.clone())];
-    let sentences = explanation.into_iter().chain(suspect.notes.clone()).chain(situation(case, suspect)).chain(remedy.notes);
+    let sentences =
+        explanation.into_iter().chain(suspect.notes.clone()).chain(situation(case, suspect)).chain(remedy.notes);
     let known = |fact: &str| suspect.facts.get(fact).map(str::to_owned);
     let affected = suspect.affected.iter().filter(|id| !id.package.is_empty());
     Finding {
@@ -36,7 +37,9 @@ fn finding<'a>(case: &Case<'a>, tree: &Tree<'a>, peers: &[Tree<'a>]) -> Finding 
         in_progress: suspect.in_progress,
         namespace: known("namespace"),
         operator: known("operator"),
-        affected: affected.map(|id| OperatorName { namespace: id.namespace.clone(), package: id.package.clone() }).collect(),
+        affected: affected
+            .map(|id| OperatorName { namespace: id.namespace.clone(), package: id.package.clone() })
+            .collect(),
         subject: suspect.subject(),
         summary: summary(suspect),
         explanation: sentences.collect::<Vec<_>>().join(" "),
@@ -115,9 +118,11 @@ fn advice(case: &Case, suspect: &Suspect, step: &TableStep) -> Repair {
     facts.set("oc", &client);
     let title = template::prose(&step.title, &facts);
     match step.command.as_ref().map(|command| template::command(command, &facts, &client)) {
-        Some(command) if !command.is_runnable && !case.is_paste() => {
-            Repair::Advice { title: format!("{title}, in the form: `{}`", command.text), command: None, risk: step.risk }
-        }
+        Some(command) if !command.is_runnable && !case.is_paste() => Repair::Advice {
+            title: format!("{title}, in the form: `{}`", command.text),
+            command: None,
+            risk: step.risk,
+        },
         command => Repair::Advice { title, command: command.map(|command| command.text), risk: step.risk },
     }
 }
@@ -142,10 +147,12 @@ fn retries(case: &Case, suspect: &Suspect) -> Vec<Repair> {
 /// One for each namespace that is held up. The culprit's Subscription may be the one that the fix deletes.
 fn nudges(case: &Case, suspect: &Suspect) -> Vec<Repair> {
     let mut namespaces = BTreeSet::new();
-    let subscribed = suspect.affected.iter().filter_map(|id| case.operator(id)).filter(|it| it.subscription().is_some());
+    let subscribed =
+        suspect.affected.iter().filter_map(|id| case.operator(id)).filter(|it| it.subscription().is_some());
     let mut operators: Vec<_> = subscribed.collect();
     operators.sort_by_key(|operator| operator.csvs.is_empty());
-    operators.retain(|operator| case.covers_namespace(&operator.id.namespace) && namespaces.insert(&operator.id.namespace));
+    operators
+        .retain(|operator| case.covers_namespace(&operator.id.namespace) && namespaces.insert(&operator.id.namespace));
     match (&operators[..], case.is_paste()) {
         ([], true) => vec![Repair::Nudge(suspect.operator_id())],
         _ => operators.iter().map(|operator| Repair::Nudge(operator.id.clone())).collect(),

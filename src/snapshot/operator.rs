@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::objects::{
-    ClusterExtension, Conditions, Csv, CsvPhase, Deployment, EXTENSION_OWNER_LABEL, InstallPlan, PlanPhase, Pod, Resource, Subscription,
+    ClusterExtension, Conditions, Csv, CsvPhase, Deployment, EXTENSION_OWNER_LABEL, InstallPlan, PlanPhase, Pod,
+    Resource, Subscription,
 };
 use super::{Snapshot, version};
 
@@ -79,7 +80,10 @@ impl<'a> Operator<'a> {
     pub fn is_settled(&self) -> bool {
         if let Some(extension) = self.extension {
             let conditions = &extension.status.conditions;
-            return conditions.of_type("Progressing").or(conditions.of_type("Installed")).is_some_and(|it| it.reason == "Succeeded");
+            return conditions
+                .of_type("Progressing")
+                .or(conditions.of_type("Installed"))
+                .is_some_and(|it| it.reason == "Succeeded");
         }
         self.csvs.len() == 1 && self.wanted_csv().is_some_and(|csv| csv.status.phase == CsvPhase::Succeeded)
     }
@@ -187,7 +191,8 @@ impl Snapshot {
         };
         let deployments: Vec<_> = self.within::<Deployment>(&namespace).filter(|it| runs(&operator, it)).collect();
         operator.deployments.extend(deployments);
-        operator.pods = self.within::<Pod>(&namespace).filter(|pod| pod.is_active() && operator.runs_pod(pod)).collect();
+        operator.pods =
+            self.within::<Pod>(&namespace).filter(|pod| pod.is_active() && operator.runs_pod(pod)).collect();
         operator
     }
 }

@@ -25,7 +25,8 @@ fn unfinished_jobs<'a>(case: &Case<'a>, namespace: &str) -> impl Iterator<Item =
 /// `BundleUnpacking` outlives the unpacking, so it counts only with a Job that has not finished.
 pub fn detect_stalled_unpack<'a>(case: &Case<'a>) -> Suspects<'a> {
     let detect = |operator: &'a Operator<'a>| {
-        let subscription = operator.subscription().filter(|it| it.status.conditions.if_true("BundleUnpacking").is_some())?;
+        let subscription =
+            operator.subscription().filter(|it| it.status.conditions.if_true("BundleUnpacking").is_some())?;
         let is_its = |job: &&Job| unpacks_for(job, operator) || operator.wanted().is_none();
         let job = unfinished_jobs(case, &subscription.spec.source_namespace).find(is_its)?;
         let mut suspect = Suspect::about(case, "bundle-unpack-failed", operator, Site::Elsewhere);
@@ -36,14 +37,16 @@ pub fn detect_stalled_unpack<'a>(case: &Case<'a>) -> Suspects<'a> {
 }
 
 pub fn unpack_failed<'a>(case: &Case<'a>, suspect: &mut Suspect<'a>) -> Verdict {
-    let source_namespace = suspect.operator.and_then(Operator::subscription).map(|it| it.spec.source_namespace.as_str());
+    let source_namespace =
+        suspect.operator.and_then(Operator::subscription).map(|it| it.spec.source_namespace.as_str());
     suspect.facts.set_if_unknown("catalog_namespace", source_namespace.unwrap_or_default());
     let namespace = suspect.fact("catalog_namespace");
     suspect.depends_on.insert(ObjectRef::new("Job", &namespace, ""));
     let affected: Vec<_> = suspect.affected.iter().filter_map(|id| case.operator(id)).collect();
     let owner = |job: &Job| affected.iter().copied().find(|operator| unpacks_for(job, operator));
     let jobs: Vec<_> = unfinished_jobs(case, &namespace).collect();
-    let is_meant = |job: &&&Job| suspect.facts.get("image").map_or(owner(job).is_some(), |it| job.bundle_image() == Some(it));
+    let is_meant =
+        |job: &&&Job| suspect.facts.get("image").map_or(owner(job).is_some(), |it| job.bundle_image() == Some(it));
     let sole = jobs.first().filter(|_| jobs.len() == 1 && suspect.facts.get("image").is_none());
     let Some(job) = jobs.iter().filter(is_meant).max_by_key(|job| job.metadata.creation_timestamp).or(sole) else {
         let plan = suspect.plan().filter(|plan| plan.status.phase != PlanPhase::Failed);
@@ -62,21 +65,23 @@ pub fn unpack_failed<'a>(case: &Case<'a>, suspect: &mut Suspect<'a>) -> Verdict 
     if let Some(failure) = failure {
         suspect.facts.set_if_unknown("reason", &failure.reason);
         let config_map = job.metadata.owners("ConfigMap").next().map_or(job.name(), |owner| &owner.name);
-        suspect.follow_up = [("job", job.reference()), ("configmap", ObjectRef::new("ConfigMap", &namespace, config_map))]
-            .map(|(resource, object)| Repair::Delete {
-                title: format!("Delete this bundle's {}, and no other", object.kind),
-                resource: resource.to_owned(),
-                object,
-                risk: Risk::Safe,
-            })
-            .into();
+        suspect.follow_up =
+            [("job", job.reference()), ("configmap", ObjectRef::new("ConfigMap", &namespace, config_map))]
+                .map(|(resource, object)| Repair::Delete {
+                    title: format!("Delete this bundle's {}, and no other", object.kind),
+                    resource: resource.to_owned(),
+                    object,
+                    risk: Risk::Safe,
+                })
+                .into();
     }
     Verdict::confirmed_if(job.is_whole())
 }
 
 /// The first ConfigMap of a plan's bundles that is known to be gone.
 pub fn lost_bundle(case: &Case, plan: &InstallPlan) -> Option<BundleRef> {
-    let is_lost = |it: &BundleRef| matches!(case.snapshot.find::<ConfigMap>(&it.namespace, &it.name), Presence::Missing);
+    let is_lost =
+        |it: &BundleRef| matches!(case.snapshot.find::<ConfigMap>(&it.namespace, &it.name), Presence::Missing);
     plan.bundle_refs().into_iter().find(is_lost)
 }
 
@@ -85,12 +90,20 @@ pub fn config_map_missing<'a>(case: &Case<'a>, suspect: &mut Suspect<'a>) -> Ver
     let Some(lost) = lost_bundle(case, plan) else {
         return if case.bundle(plan).is_complete { Verdict::Refuted } else { Verdict::Unverified };
     };
-    suspect.show(plan.reference(), format!("its steps point to ConfigMap {}/{}, which does not exist", lost.namespace, lost.name));
+    suspect.show(
+        plan.reference(),
+        format!("its steps point to ConfigMap {}/{}, which does not exist", lost.namespace, lost.name),
+    );
     suspect.repairs = Some(Vec::new());
     if plan.awaits_approval() {
         suspect.summary = Some(format!("Approving {} will fail: its unpacked bundle is gone", suspect.fact("csv")));
         let title = "Delete the waiting plan; OLM unpacks the bundle again and makes a new one to approve".to_owned();
-        suspect.repairs = Some(vec![Repair::Delete { title, resource: "installplan".to_owned(), object: plan.reference(), risk: Risk::Safe }]);
+        suspect.repairs = Some(vec![Repair::Delete {
+            title,
+            resource: "installplan".to_owned(),
+            object: plan.reference(),
+            risk: Risk::Safe,
+        }]);
         // This plan must not be approved.
         suspect.site = Site::Plan(None);
     }

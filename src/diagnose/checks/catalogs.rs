@@ -21,7 +21,8 @@ fn named_catalog<'a>(case: &Case<'a>, suspect: &Suspect) -> Presence<'a, Catalog
 pub fn detect_disconnected<'a>(case: &Case<'a>) -> Suspects<'a> {
     let detect = |catalog: &CatalogSource| {
         let pods = pods_of(case, catalog);
-        let is_starting = case.is_young(catalog.metadata.creation_timestamp) || pods.iter().any(|it| case.is_young(it.metadata.creation_timestamp));
+        let is_starting = case.is_young(catalog.metadata.creation_timestamp)
+            || pods.iter().any(|it| case.is_young(it.metadata.creation_timestamp));
         let is_failing = catalog.status.connection_state.last_observed_state == "TRANSIENT_FAILURE" && !is_starting;
         let has_sick_pod = pods.iter().any(|pod| !super::pods::troubles(case, pod).is_empty());
         if catalog.is_connected() || !(is_failing || has_sick_pod) {
@@ -54,7 +55,11 @@ pub fn unreachable<'a>(case: &Case<'a>, suspect: &mut Suspect<'a>) -> Verdict {
         return cluster_catalog(case, suspect);
     }
     // The operator's own pods have nothing to do with it.
-    suspect.depends_on.insert(ObjectRef::new("CatalogSource", suspect.facts.text("catalog_namespace"), suspect.facts.text("catalog")));
+    suspect.depends_on.insert(ObjectRef::new(
+        "CatalogSource",
+        suspect.facts.text("catalog_namespace"),
+        suspect.facts.text("catalog"),
+    ));
     let catalog = match named_catalog(case, suspect) {
         Presence::Found(catalog) if !catalog.is_connected() => catalog,
         Presence::Found(_) if suspect.is_loose => return Verdict::Unverified,
@@ -80,10 +85,13 @@ fn cluster_catalog(case: &Case, suspect: &mut Suspect) -> Verdict {
     suspect.subject = Some(ObjectRef::new("ClusterCatalog", "", &name)).filter(|_| !name.is_empty());
     let Some(catalog) = case.whole::<ClusterCatalog>("", &name) else { return Verdict::Unverified };
     let conditions = &catalog.status.conditions;
-    if conditions.if_true("Serving").is_some() && conditions.of_type("Progressing").is_some_and(|it| it.reason == "Succeeded") {
+    if conditions.if_true("Serving").is_some()
+        && conditions.of_type("Progressing").is_some_and(|it| it.reason == "Succeeded")
+    {
         return Verdict::Unverified;
     }
-    let is_any_stuck = suspect.affected.iter().filter_map(|id| case.operator(id)).any(|operator| !operator.is_settled());
+    let is_any_stuck =
+        suspect.affected.iter().filter_map(|id| case.operator(id)).any(|operator| !operator.is_settled());
     if conditions.if_true("Serving").is_some() && !is_any_stuck {
         suspect.severity = Severity::Warning;
         suspect.note("It still serves its old content.");
@@ -96,7 +104,9 @@ pub fn missing<'a>(case: &Case<'a>, suspect: &mut Suspect<'a>) -> Verdict {
     if let Some(Subscription { spec, .. }) = subscription.filter(|_| !suspect.is_loose) {
         suspect.facts.set_if_unknown("catalog", &spec.source);
         suspect.facts.set_if_unknown("catalog_namespace", &spec.source_namespace);
-        if (spec.source.as_str(), spec.source_namespace.as_str()) != (suspect.facts.text("catalog"), suspect.facts.text("catalog_namespace")) {
+        if (spec.source.as_str(), spec.source_namespace.as_str())
+            != (suspect.facts.text("catalog"), suspect.facts.text("catalog_namespace"))
+        {
             return Verdict::Refuted;
         }
     }
@@ -104,7 +114,10 @@ pub fn missing<'a>(case: &Case<'a>, suspect: &mut Suspect<'a>) -> Verdict {
     let presence = named_catalog(case, suspect);
     if let Presence::Found(catalog) = presence {
         if !case.can_see(subscription, catalog) {
-            suspect.show(catalog.reference(), format!("is in {}, which {} cannot see", catalog.namespace(), subscription.namespace()));
+            suspect.show(
+                catalog.reference(),
+                format!("is in {}, which {} cannot see", catalog.namespace(), subscription.namespace()),
+            );
             return Verdict::Confirmed;
         }
         return if catalog.is_connected() { Verdict::Refuted } else { Verdict::Instead("catalog-unreachable") };
@@ -116,7 +129,8 @@ pub fn missing<'a>(case: &Case<'a>, suspect: &mut Suspect<'a>) -> Verdict {
     }
     // OLM keeps a list of the catalogs that the Subscription sees, which serves where they cannot be read.
     let listed = &subscription.status.catalog_health;
-    let is_unlisted = !listed.is_empty() && listed.iter().all(|it| it.catalog_source_ref.name != subscription.spec.source);
+    let is_unlisted =
+        !listed.is_empty() && listed.iter().all(|it| it.catalog_source_ref.name != subscription.spec.source);
     Verdict::confirmed_if(matches!(presence, Presence::Missing) || (is_unlisted && subscription.is_whole()))
 }
 

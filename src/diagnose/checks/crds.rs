@@ -29,7 +29,8 @@ pub fn update_rejected<'a>(case: &Case<'a>, suspect: &mut Suspect<'a>) -> Verdic
 }
 
 pub fn conversion_failing<'a>(case: &Case<'a>, suspect: &mut Suspect<'a>) -> Verdict {
-    let crd = case.whole::<Crd>("", &suspect.fact("crd")).or(case.crd_of(&suspect.fact("group"), &suspect.fact("kind")));
+    let crd =
+        case.whole::<Crd>("", &suspect.fact("crd")).or(case.crd_of(&suspect.fact("group"), &suspect.fact("kind")));
     let Some(crd) = crd else { return Verdict::Unverified };
     suspect.facts.set("crd", crd.name());
     let census = case.snapshot.coverage.census.get(crd.name());
@@ -42,7 +43,8 @@ pub fn conversion_failing<'a>(case: &Case<'a>, suspect: &mut Suspect<'a>) -> Ver
     }
     // A resumed plan gets no second try, and each API server finds the webhook's new pod in its own time.
     let served = crd.spec.versions.iter().filter(|version| version.served);
-    let resources: Vec<_> = served.map(|it| format!("{}.{}.{}", crd.spec.names.plural, it.name, crd.spec.group)).collect();
+    let resources: Vec<_> =
+        served.map(|it| format!("{}.{}.{}", crd.spec.names.plural, it.name, crd.spec.group)).collect();
     if resources.iter().all(|resource| is_valid_name(resource)) {
         let list = format!("{} get {} -A -o name", case.client(), resources.join(","));
         suspect.follow_up.push(Repair::Advice {
@@ -61,7 +63,8 @@ pub fn depend_on_service(case: &Case, suspect: &mut Suspect, reference: &Service
     let service = match case.snapshot.find::<Service>(&reference.namespace, &reference.name) {
         Presence::Found(service) => service,
         Presence::Missing => {
-            suspect.show(format!("Service {}", words::qualified(&reference.namespace, &reference.name)), "does not exist");
+            suspect
+                .show(format!("Service {}", words::qualified(&reference.namespace, &reference.name)), "does not exist");
             return true;
         }
         Presence::Unseen => return false,
@@ -93,7 +96,8 @@ pub fn missing<'a>(case: &Case<'a>, suspect: &mut Suspect<'a>) -> Verdict {
         suspect.note("The CSV owns it, so reinstalling creates it again.");
         suspect.repairs = Some(vec![Repair::Reinstall(suspect.operator_id())]);
     } else if csv.spec.customresourcedefinitions.required.iter().any(|required| required.name == requirement.name) {
-        let title = template::prose("Install the operator that provides {crd}; the CSV then goes on by itself", &suspect.facts);
+        let title =
+            template::prose("Install the operator that provides {crd}; the CSV then goes on by itself", &suspect.facts);
         suspect.repairs = Some(vec![by_hand(title, Risk::Safe)]);
     }
     match case.snapshot.find::<Crd>("", &requirement.name) {
@@ -117,7 +121,10 @@ fn kind_missing(case: &Case, suspect: &mut Suspect) -> Verdict {
         return if is_served { Verdict::Refuted } else { Verdict::Instead("crd-version-not-served") };
     }
     if group.is_empty() && !kind.is_empty() {
-        suspect.summary = Some(template::prose("{operator|The operator} watches {version} {kind}, which is not served", &suspect.facts));
+        suspect.summary = Some(template::prose(
+            "{operator|The operator} watches {version} {kind}, which is not served",
+            &suspect.facts,
+        ));
     }
     super::platform::is_unserved(case, suspect)
 }
@@ -128,7 +135,13 @@ pub fn version_not_served<'a>(case: &Case<'a>, suspect: &mut Suspect<'a>) -> Ver
     let wanted: Vec<&str> = match suspect.site {
         Site::Requirement(csv, _) => {
             let described = &csv.spec.customresourcedefinitions;
-            described.owned.iter().chain(&described.required).filter(|it| it.name == crd.name()).map(|it| &*it.version).collect()
+            described
+                .owned
+                .iter()
+                .chain(&described.required)
+                .filter(|it| it.name == crd.name())
+                .map(|it| &*it.version)
+                .collect()
         }
         _ => suspect.facts.get("version").into_iter().collect(),
     };
@@ -156,9 +169,13 @@ pub fn owner_conflict<'a>(case: &Case<'a>, suspect: &mut Suspect<'a>) -> Verdict
     if operator.extension.is_some() {
         return match case.snapshot.find::<Crd>("", &suspect.fact("crd")) {
             Presence::Found(crd) => {
-                let extension = crd.metadata.label(EXTENSION_OWNER_LABEL).map(|name| format!("ClusterExtension {name}"));
+                let extension =
+                    crd.metadata.label(EXTENSION_OWNER_LABEL).map(|name| format!("ClusterExtension {name}"));
                 let package = crd.metadata.labelled_package().map(|name| format!("package {name} under OLM v0"));
-                suspect.show(crd.reference(), format!("belongs to {}", extension.or(package).unwrap_or("no installer".into())));
+                suspect.show(
+                    crd.reference(),
+                    format!("belongs to {}", extension.or(package).unwrap_or("no installer".into())),
+                );
                 Verdict::Confirmed
             }
             _ => Verdict::Unverified,
@@ -170,7 +187,8 @@ pub fn owner_conflict<'a>(case: &Case<'a>, suspect: &mut Suspect<'a>) -> Verdict
     for rival in others.filter(|other| other.name() != csv.name() && !csv.replaces(other)) {
         if let Some(shared) = csv.spec.customresourcedefinitions.owned.iter().find(|it| owns(rival, &it.name)) {
             suspect.facts.set_if_unknown("crd", &shared.name);
-            suspect.show(rival.reference(), format!("also owns {}, and {} does not replace it", shared.name, csv.name()));
+            suspect
+                .show(rival.reference(), format!("also owns {}, and {} does not replace it", shared.name, csv.name()));
             return Verdict::Confirmed;
         }
     }

@@ -56,9 +56,12 @@ pub fn detect<'a>(case: &Case<'a>) -> Suspects<'a> {
 
 /// Whether a Subscription that OLM has seen shows neither progress nor a fault.
 fn is_silent(operator: &Operator) -> bool {
-    let is_silent = |it: &Subscription| it.status.state.is_empty() && !it.status.conditions.iter().any(Condition::is_true);
+    let is_silent =
+        |it: &Subscription| it.status.state.is_empty() && !it.status.conditions.iter().any(Condition::is_true);
     let was_seen = |it: &Subscription| !it.status.conditions.is_empty() && !it.spec.name.is_empty();
-    operator.csvs.is_empty() && operator.plan.is_none() && operator.subscription().is_some_and(|it| is_silent(it) && was_seen(it))
+    operator.csvs.is_empty()
+        && operator.plan.is_none()
+        && operator.subscription().is_some_and(|it| is_silent(it) && was_seen(it))
 }
 
 fn selects_nothing(group: &OperatorGroup) -> bool {
@@ -81,11 +84,17 @@ pub fn missing<'a>(case: &Case<'a>, suspect: &mut Suspect<'a>) -> Verdict {
     let is_counted = !namespace.is_empty() && case.snapshot.has_all::<OperatorGroup>(&namespace);
     if is_counted {
         suspect.show(format!("Namespace {namespace}"), "has no OperatorGroup");
-    } else if let Some(subscription) = suspect.operator.and_then(Operator::subscription).filter(|_| suspect.evidence.is_empty()) {
-        suspect.show(subscription.reference(), "has no state, no plan and no error, and the input has no OperatorGroup");
+    } else if let Some(subscription) =
+        suspect.operator.and_then(Operator::subscription).filter(|_| suspect.evidence.is_empty())
+    {
+        suspect
+            .show(subscription.reference(), "has no state, no plan and no error, and the input has no OperatorGroup");
     }
     if !namespace.is_empty() {
-        let targets = match (supported_by_all(case, &namespace, "OwnNamespace"), supported_by_all(case, &namespace, "AllNamespaces")) {
+        let targets = match (
+            supported_by_all(case, &namespace, "OwnNamespace"),
+            supported_by_all(case, &namespace, "AllNamespaces"),
+        ) {
             _ if namespace == SHARED_NAMESPACE => Vec::new(),
             (Some(true), _) => vec![namespace.clone()],
             (_, Some(true)) => Vec::new(),
@@ -105,9 +114,15 @@ fn supported_by_all(case: &Case, namespace: &str, mode: &str) -> Option<bool> {
     let supports = |operator: &Operator| {
         let of_catalog = || {
             let subscription = operator.subscription()?;
-            Some(&super::resolution::manifest(case, subscription)?.channel(&subscription.spec.channel)?.head.install_modes)
+            Some(
+                &super::resolution::manifest(case, subscription)?
+                    .channel(&subscription.spec.channel)?
+                    .head
+                    .install_modes,
+            )
         };
-        let modes = operator.wanted_csv().map(|csv| &csv.spec.install_modes).or_else(of_catalog).filter(|it| !it.is_empty())?;
+        let modes =
+            operator.wanted_csv().map(|csv| &csv.spec.install_modes).or_else(of_catalog).filter(|it| !it.is_empty())?;
         Some(modes.iter().any(|it| it.mode == mode && it.supported))
     };
     let answers: Option<Vec<bool>> = case.operators_in(namespace).iter().map(supports).collect();
@@ -117,17 +132,23 @@ fn supported_by_all(case: &Case, namespace: &str, mode: &str) -> Option<bool> {
 pub fn multiple<'a>(case: &Case<'a>, suspect: &mut Suspect<'a>) -> Verdict {
     let groups = groups(case, suspect.namespace());
     if groups.len() < 2 {
-        let is_counted = case.snapshot.has_all::<OperatorGroup>(suspect.namespace()) || sole_group(case, suspect).is_some();
+        let is_counted =
+            case.snapshot.has_all::<OperatorGroup>(suspect.namespace()) || sole_group(case, suspect).is_some();
         return if is_counted && !suspect.is_loose { Verdict::Refuted } else { Verdict::Unverified };
     }
     let deployments = case.operators_in(suspect.namespace()).iter().flat_map(|operator| &operator.deployments);
-    let in_use: BTreeSet<_> = deployments.filter_map(|it| it.spec.template.metadata.annotation("olm.operatorGroup")).collect();
-    let Some(kept) = groups.iter().min_by_key(|it| (!in_use.contains(it.name()), it.metadata.creation_timestamp)) else {
+    let in_use: BTreeSet<_> =
+        deployments.filter_map(|it| it.spec.template.metadata.annotation("olm.operatorGroup")).collect();
+    let Some(kept) = groups.iter().min_by_key(|it| (!in_use.contains(it.name()), it.metadata.creation_timestamp))
+    else {
         return Verdict::Unverified;
     };
     let why = if in_use.contains(kept.name()) { "the running Deployments name it" } else { "it is the oldest" };
     suspect.facts.set("count", groups.len());
-    suspect.show(format!("Namespace {}", suspect.namespace()), format!("has the OperatorGroups {}", words::list(groups.iter().map(|it| it.name()))));
+    suspect.show(
+        format!("Namespace {}", suspect.namespace()),
+        format!("has the OperatorGroups {}", words::list(groups.iter().map(|it| it.name()))),
+    );
     suspect.note(format!("Keep {}: {why}.", kept.name()));
     let delete = |group: &&OperatorGroup| Repair::Delete {
         title: format!("Delete the extra OperatorGroup {}", group.name()),
@@ -142,14 +163,22 @@ pub fn multiple<'a>(case: &Case<'a>, suspect: &mut Suspect<'a>) -> Verdict {
 /// The APIs that the failing CSV owns, as an OperatorGroup lists them.
 fn owned_apis(suspect: &Suspect) -> BTreeSet<String> {
     let Site::Csv(csv) = suspect.site else { return BTreeSet::new() };
-    let group_of = |crd: &ApiDescription| crd.name.split_once('.').map(|(_, group)| group.to_owned()).unwrap_or_default();
-    csv.spec.customresourcedefinitions.owned.iter().map(|it| format!("{}.{}.{}", it.kind, it.version, group_of(it))).collect()
+    let group_of =
+        |crd: &ApiDescription| crd.name.split_once('.').map(|(_, group)| group.to_owned()).unwrap_or_default();
+    csv.spec
+        .customresourcedefinitions
+        .owned
+        .iter()
+        .map(|it| format!("{}.{}.{}", it.kind, it.version, group_of(it)))
+        .collect()
 }
 
 pub fn intersecting<'a>(case: &Case<'a>, suspect: &mut Suspect<'a>) -> Verdict {
     let Some(own) = sole_group(case, suspect) else { return Verdict::Unverified };
     let apis = owned_apis(suspect);
-    let reach = |group: &OperatorGroup| -> BTreeSet<String> { group.status.namespaces.iter().cloned().chain([group.namespace().to_owned()]).collect() };
+    let reach = |group: &OperatorGroup| -> BTreeSet<String> {
+        group.status.namespaces.iter().cloned().chain([group.namespace().to_owned()]).collect()
+    };
     let mut verdict = Verdict::Unverified;
     for other in case.snapshot.all::<OperatorGroup>().filter(|other| other.namespace() != own.namespace()) {
         let shared_apis = words::list(other.provided_apis().filter(|api| apis.contains(*api)));
@@ -159,7 +188,10 @@ pub fn intersecting<'a>(case: &Case<'a>, suspect: &mut Suspect<'a>) -> Verdict {
         };
         if !shared_apis.is_empty() && !shared.is_empty() {
             let name = words::qualified(other.namespace(), other.name());
-            suspect.show(format!("OperatorGroup {name}"), format!("provides {shared_apis}, and both groups reach {shared}"));
+            suspect.show(
+                format!("OperatorGroup {name}"),
+                format!("provides {shared_apis}, and both groups reach {shared}"),
+            );
             suspect.facts.set_if_unknown("other_group", name);
             verdict = Verdict::Confirmed;
         }
@@ -174,7 +206,10 @@ pub fn static_apis<'a>(case: &Case<'a>, suspect: &mut Suspect<'a>) -> Verdict {
     }
     let lacking = owned_apis(suspect).into_iter().filter(|api| !group.provided_apis().any(|listed| listed == api));
     let lacking = words::list(lacking);
-    suspect.show(group.reference(), format!("has staticProvidedAPIs{}{lacking}", if lacking.is_empty() { "" } else { ", and lacks " }));
+    suspect.show(
+        group.reference(),
+        format!("has staticProvidedAPIs{}{lacking}", if lacking.is_empty() { "" } else { ", and lacks " }),
+    );
     Verdict::Confirmed
 }
 
@@ -192,7 +227,12 @@ pub fn bad_annotation<'a>(case: &Case<'a>, suspect: &mut Suspect<'a>) -> Verdict
         suspect.facts.set(fact, value);
     }
     suspect.show(group.reference(), format!("{key}: {value}"));
-    suspect.repairs = Some(vec![patch(group, format!("Remove {key}, so that OLM uses its default"), json!({"metadata": {"annotations": {key: null}}}), Risk::Safe)]);
+    suspect.repairs = Some(vec![patch(
+        group,
+        format!("Remove {key}, so that OLM uses its default"),
+        json!({"metadata": {"annotations": {key: null}}}),
+        Risk::Safe,
+    )]);
     Verdict::Confirmed
 }
 
@@ -219,7 +259,11 @@ pub fn install_mode<'a>(case: &Case<'a>, suspect: &mut Suspect<'a>) -> Verdict {
     if supported_by_all(case, namespace, "AllNamespaces") == Some(true) {
         suspect.repairs = retarget("all namespaces", None, Risk::Privilege);
     } else if supported_by_all(case, namespace, "OwnNamespace") == Some(true) && namespace != SHARED_NAMESPACE {
-        suspect.repairs = retarget("its own namespace alone; objects elsewhere are no longer managed", Some([namespace]), Risk::Outage);
+        suspect.repairs = retarget(
+            "its own namespace alone; objects elsewhere are no longer managed",
+            Some([namespace]),
+            Risk::Outage,
+        );
     }
     Verdict::confirmed_if(csv.is_whole())
 }

@@ -23,13 +23,18 @@ pub fn detect_not_ready<'a>(case: &Case<'a>) -> Suspects<'a> {
 
 fn not_ready<'a>(case: &Case<'a>, operator: &'a Operator<'a>) -> Option<Suspect<'a>> {
     let is_fault = |it: &&Condition| matches!(it.kind.as_str(), "Ready" | "Available" | "Degraded") && is_trouble(it);
-    let objects = case.crds_of(operator).into_iter().flat_map(|crd| case.snapshot.instances(crd).iter().map(move |it| (crd, it)));
-    let mut faults: Vec<_> = objects.filter_map(|(crd, it)| Some((crd, it, it.conditions.iter().find(is_fault)?))).collect();
+    let objects =
+        case.crds_of(operator).into_iter().flat_map(|crd| case.snapshot.instances(crd).iter().map(move |it| (crd, it)));
+    let mut faults: Vec<_> =
+        objects.filter_map(|(crd, it)| Some((crd, it, it.conditions.iter().find(is_fault)?))).collect();
     faults.sort_by_key(|(_, _, fault)| std::cmp::Reverse(fault.last_transition_time));
     let &(crd, _, newest) = faults.first()?;
     let mut suspect = Suspect::about(case, "operand-not-ready", operator, Site::Elsewhere);
     suspect.facts.set("crd", crd.name());
-    suspect.facts.set("count", format!("{} {}", words::count(faults.len(), "object"), if faults.len() == 1 { "is" } else { "are" }));
+    suspect.facts.set(
+        "count",
+        format!("{} {}", words::count(faults.len(), "object"), if faults.len() == 1 { "is" } else { "are" }),
+    );
     for (_, object, fault) in faults.iter().take(MAX_QUOTED) {
         let source = format!("{} {}", object.kind, words::qualified(object.namespace(), object.name()));
         suspect.show(source, format!("{}={} ({}): {}", fault.kind, fault.status, fault.reason, fault.message));
@@ -47,20 +52,33 @@ pub fn kueue_management_state<'a>(case: &Case<'a>, suspect: &mut Suspect<'a>) ->
         Site::Operand(object) if object.kind == "DataScienceCluster" => Some(object),
         _ => case.snapshot.objects.custom(CLUSTER_GROUP, "DataScienceCluster").first(),
     };
-    let state = |cluster: &'a CustomObject| cluster.document.pointer("/spec/components/kueue/managementState")?.as_str();
-    let Some((cluster, state)) = cluster.and_then(|cluster| Some((cluster, state(cluster)?))) else { return Verdict::Unverified };
+    let state =
+        |cluster: &'a CustomObject| cluster.document.pointer("/spec/components/kueue/managementState")?.as_str();
+    let Some((cluster, state)) = cluster.and_then(|cluster| Some((cluster, state(cluster)?))) else {
+        return Verdict::Unverified;
+    };
     suspect.facts.set("operand", cluster.name());
     suspect.facts.set("state", state);
-    suspect.show(format!("DataScienceCluster {}", cluster.name()), format!("spec.components.kueue.managementState is {state}"));
-    let kueue = case.operators.iter().find(|operator| operator.id.package == KUEUE_PACKAGE && !operator.csvs.is_empty());
-    let is_installed = kueue.is_some() || (suspect.facts.get("installed").is_some() && !case.snapshot.has_all::<Subscription>(""));
+    suspect.show(
+        format!("DataScienceCluster {}", cluster.name()),
+        format!("spec.components.kueue.managementState is {state}"),
+    );
+    let kueue =
+        case.operators.iter().find(|operator| operator.id.package == KUEUE_PACKAGE && !operator.csvs.is_empty());
+    let is_installed =
+        kueue.is_some() || (suspect.facts.get("installed").is_some() && !case.snapshot.has_all::<Subscription>(""));
     let is_installed = is_installed || case.snapshot.all::<Subscription>().any(|it| it.package() == KUEUE_PACKAGE);
     match (state, is_installed) {
         ("Unmanaged", true) => return Verdict::Refuted,
-        ("Managed", false) if suspect.facts.get("installed").or(suspect.facts.get("absent")).is_some() => return Verdict::Refuted,
+        ("Managed", false) if suspect.facts.get("installed").or(suspect.facts.get("absent")).is_some() => {
+            return Verdict::Refuted;
+        }
         ("Removed", _) => {
             suspect.severity = Severity::Info;
-            suspect.summary = Some(format!("Kueue is Removed in DataScienceCluster {}; Unmanaged finishes the migration", cluster.name()));
+            suspect.summary = Some(format!(
+                "Kueue is Removed in DataScienceCluster {}; Unmanaged finishes the migration",
+                cluster.name()
+            ));
         }
         _ => {}
     }
@@ -76,7 +94,11 @@ pub fn kueue_management_state<'a>(case: &Case<'a>, suspect: &mut Suspect<'a>) ->
         suspect.note("To keep the embedded Kueue's settings, first annotate ConfigMap kueue-manager-config in redhat-ods-applications with opendatahub.io/managed=false.");
         let wait = "wait deployment/kueue-controller-manager -n redhat-ods-applications --for=delete --timeout=300s";
         repairs.push(set("Removed", "which stops the embedded Kueue"));
-        repairs.push(Repair::Advice { title: "Wait for the embedded Kueue to go".to_owned(), command: Some(format!("{} {wait}", case.client())), risk: Risk::Safe });
+        repairs.push(Repair::Advice {
+            title: "Wait for the embedded Kueue to go".to_owned(),
+            command: Some(format!("{} {wait}", case.client())),
+            risk: Risk::Safe,
+        });
     }
     if !is_installed {
         repairs.push(by_hand(format!("Install Red Hat build of Kueue (package {KUEUE_PACKAGE})"), Risk::Safe));
@@ -88,7 +110,9 @@ pub fn kueue_management_state<'a>(case: &Case<'a>, suspect: &mut Suspect<'a>) ->
     let is_legacy = |crd: &&Crd| crd.spec.group == "kueue.x-k8s.io" && crd.storage_version() == Some("v1alpha1");
     let legacy = words::list(case.snapshot.all::<Crd>().filter(is_legacy).map(Resource::name));
     if !legacy.is_empty() {
-        suspect.note(format!("The embedded Kueue left {legacy} at v1alpha1, which Kueue 1.2 cannot replace; diagnose its namespace next."));
+        suspect.note(format!(
+            "The embedded Kueue left {legacy} at v1alpha1, which Kueue 1.2 cannot replace; diagnose its namespace next."
+        ));
     }
     suspect.repairs = Some(repairs);
     Verdict::confirmed_if(cluster.is_whole())

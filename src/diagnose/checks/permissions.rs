@@ -21,7 +21,9 @@ pub fn forbidden<'a>(case: &Case<'a>, suspect: &mut Suspect<'a>) -> Verdict {
         return Verdict::Instead("scoped-service-account-forbidden");
     }
     let unmigrated = stored_versions::unmigrated(case, suspect).unwrap_or_default();
-    if access.resource.starts_with("customresourcedefinitions") && unmigrated.iter().any(|crd| crd.name() == access.name) {
+    if access.resource.starts_with("customresourcedefinitions")
+        && unmigrated.iter().any(|crd| crd.name() == access.name)
+    {
         return Verdict::Instead("storage-migration-forbidden");
     }
     if let Some(csv) = suspect.operator.and_then(|operator| operator.running_csv()).filter(|csv| csv.is_whole()) {
@@ -44,7 +46,11 @@ pub fn migration_forbidden<'a>(case: &Case<'a>, suspect: &mut Suspect<'a>) -> Ve
     // An operator that reads its CRD for a migration goes on to prune storedVersions.
     if access.resource.starts_with("customresourcedefinitions") {
         let resource = "customresourcedefinitions/status";
-        denied.extend(["patch", "update"].map(|verb| Access { verb: verb.into(), resource: resource.into(), ..access.clone() }));
+        denied.extend(["patch", "update"].map(|verb| Access {
+            verb: verb.into(),
+            resource: resource.into(),
+            ..access.clone()
+        }));
     }
     grant(case, suspect, denied);
     still_denied(case, suspect, &access)
@@ -54,19 +60,28 @@ pub fn installer_forbidden<'a>(case: &Case<'a>, suspect: &mut Suspect<'a>) -> Ve
     let denial = describe_denial(suspect);
     let mut groups = case.snapshot.within::<OperatorGroup>(suspect.namespace()).filter(|group| group.is_whole());
     let extension = suspect.operator.and_then(|operator| operator.extension);
-    let installer = extension.map(|it| &it.spec.service_account.name).or(groups.next().map(|it| &it.spec.service_account_name));
+    let installer =
+        extension.map(|it| &it.spec.service_account.name).or(groups.next().map(|it| &it.spec.service_account_name));
     if extension.is_none() && installer.is_some_and(String::is_empty) {
         return Verdict::Mistaken;
     }
     suspect.facts.set_if_unknown("account", installer.map_or("", String::as_str));
     let Some(access) = denial else { return Verdict::Unverified };
-    let trusted = !suspect.is_loose && installer.is_some_and(|name| access.account() == Some((suspect.namespace(), name)));
+    let trusted =
+        !suspect.is_loose && installer.is_some_and(|name| access.account() == Some((suspect.namespace(), name)));
     let steps = suspect.plan().into_iter().flat_map(|plan| &plan.status.plan).filter(|step| !step.is_done());
     let still_to_create = steps.filter_map(|step| {
         let kind = Kind::of(None, &step.resource.kind).filter(|kind| *kind != Kind::Crd)?;
         let namespace = if kind.is_namespaced() { suspect.namespace() } else { "" };
         let (verb, group, resource) = ("create".into(), kind.group().into(), kind.plural().into());
-        Some(Access { verb, group, resource, namespace: namespace.into(), name: String::new(), user: access.user.clone() })
+        Some(Access {
+            verb,
+            group,
+            resource,
+            namespace: namespace.into(),
+            name: String::new(),
+            user: access.user.clone(),
+        })
     });
     let to_create = still_to_create.filter(|it| case.snapshot.allows(it) != Some(true));
     let denied = to_create.filter(|it| it.namespace.is_empty()).chain([access.clone()]).collect();
@@ -100,7 +115,9 @@ fn grant(case: &Case, suspect: &mut Suspect, denied: BTreeSet<Access>) {
         Site::Log(None) => templates().collect(),
         _ => Vec::new(),
     };
-    let is_its_own = |access: &Access| runs_as.iter().any(|it| access.account() == Some((suspect.namespace(), &it.service_account_name)));
+    let is_its_own = |access: &Access| {
+        runs_as.iter().any(|it| access.account() == Some((suspect.namespace(), &it.service_account_name)))
+    };
     let trusted = denied.iter().all(is_its_own);
     if !trusted && !runs_as.is_empty() && !case.is_paste() {
         suspect.note("The pod that logged this does not run as that account, so the line may be quoted or forged.");
@@ -126,7 +143,9 @@ pub fn requirement_unmet<'a>(case: &Case<'a>, suspect: &mut Suspect<'a>) -> Verd
     }
     let is_installed = |plan: &InstallPlan| plan.status.phase == PlanPhase::Complete;
     if suspect.operator.and_then(|operator| operator.plan).is_some_and(is_installed) {
-        suspect.note("The plan is Complete, so they were deleted afterwards, and only a reinstall makes OLM create them again.");
+        suspect.note(
+            "The plan is Complete, so they were deleted afterwards, and only a reinstall makes OLM create them again.",
+        );
         suspect.repairs = Some(vec![Repair::Reinstall(suspect.operator_id())]);
     }
     match (case.snapshot.find::<ServiceAccount>(csv.namespace(), &requirement.name), requirement.status.as_str()) {
@@ -134,7 +153,8 @@ pub fn requirement_unmet<'a>(case: &Case<'a>, suspect: &mut Suspect<'a>) -> Verd
         (Presence::Missing, _) => Verdict::Confirmed,
         // The list is saved only when the CSV's message changes, so while a new CSV is young it may be out of date.
         _ => {
-            suspect.may_pass |= case.is_young_attempt(csv) && !csv.status.conditions.iter().any(|it| it.phase == CsvPhase::Succeeded);
+            suspect.may_pass |=
+                case.is_young_attempt(csv) && !csv.status.conditions.iter().any(|it| it.phase == CsvPhase::Succeeded);
             Verdict::Unverified
         }
     }
@@ -143,7 +163,9 @@ pub fn requirement_unmet<'a>(case: &Case<'a>, suspect: &mut Suspect<'a>) -> Verd
 pub fn account_owned_by_other<'a>(case: &Case<'a>, suspect: &mut Suspect<'a>) -> Verdict {
     let Site::Requirement(csv, requirement) = suspect.site else { return Verdict::Unverified };
     suspect.may_pass = plans::is_under_way(case, suspect);
-    let Some(account) = case.whole::<ServiceAccount>(csv.namespace(), &requirement.name) else { return Verdict::Unverified };
+    let Some(account) = case.whole::<ServiceAccount>(csv.namespace(), &requirement.name) else {
+        return Verdict::Unverified;
+    };
     let owners: Vec<_> = account.metadata.owners("ClusterServiceVersion").map(|owner| owner.name.as_str()).collect();
     if owners.is_empty() || owners.contains(&csv.name()) {
         return Verdict::Refuted;

@@ -34,7 +34,8 @@ fn waiting<'a>(case: &Case<'a>, operator: &'a Operator<'a>) -> Option<Suspect<'a
         return Some(suspect);
     };
     let is_in_it = case.sharing(plan).iter().any(|sharer| sharer.id == operator.id);
-    (plan.awaits_approval() && is_in_it).then(|| Suspect::about(case, "approval-pending", operator, Site::Plan(Some(plan))))
+    (plan.awaits_approval() && is_in_it)
+        .then(|| Suspect::about(case, "approval-pending", operator, Site::Plan(Some(plan))))
 }
 
 pub fn approval_pending<'a>(case: &Case<'a>, suspect: &mut Suspect<'a>) -> Verdict {
@@ -60,12 +61,17 @@ fn gone<'a>(case: &Case<'a>, operator: &'a Operator<'a>) -> Option<Suspect<'a>> 
     // A plan that was made between the reads of the two lists is not missing.
     let is_fresh = !case.is_older(subscription.status.last_updated, jiff::SignedDuration::from_secs(10));
     let mut suspect = Suspect::about(case, "install-plan-missing", operator, Site::Plan(None));
-    suspect.show(subscription.reference(), format!("refers to InstallPlan {}, which does not exist", suspect.fact("plan")));
+    suspect.show(
+        subscription.reference(),
+        format!("refers to InstallPlan {}, which does not exist", suspect.fact("plan")),
+    );
     (is_said || (is_known && !is_fresh)).then_some(suspect)
 }
 
 pub fn missing<'a>(case: &Case<'a>, suspect: &mut Suspect<'a>) -> Verdict {
-    let Some((operator, subscription)) = suspect.operator.and_then(|it| Some((it, it.subscription()?))) else { return Verdict::Unverified };
+    let Some((operator, subscription)) = suspect.operator.and_then(|it| Some((it, it.subscription()?))) else {
+        return Verdict::Unverified;
+    };
     let wanted = case.snapshot.find::<Csv>(subscription.namespace(), &subscription.status.current_csv);
     let state = match wanted {
         Presence::Found(csv) if csv.status.phase != CsvPhase::Pending => return Verdict::Refuted,
@@ -87,7 +93,8 @@ pub fn admission_blocking<'a>(case: &Case<'a>, suspect: &mut Suspect<'a>) -> Ver
     let validating = snapshot.all::<ValidatingWebhooks>().map(|it| (it.reference(), &it.metadata, &it.webhooks));
     let mutating = snapshot.all::<MutatingWebhooks>().map(|it| (it.reference(), &it.metadata, &it.webhooks));
     let mut all = validating.chain(mutating);
-    let found = all.find_map(|(reference, metadata, hooks)| Some((reference, metadata, hooks.iter().find(|it| it.name == name)?)));
+    let found = all
+        .find_map(|(reference, metadata, hooks)| Some((reference, metadata, hooks.iter().find(|it| it.name == name)?)));
     let Some((configuration, metadata, webhook)) = found else {
         let saw_all = snapshot.has_all::<ValidatingWebhooks>("") && snapshot.has_all::<MutatingWebhooks>("");
         return if saw_all && !name.is_empty() { Verdict::Refuted } else { Verdict::Unverified };
@@ -99,7 +106,9 @@ pub fn admission_blocking<'a>(case: &Case<'a>, suspect: &mut Suspect<'a>) -> Ver
     let Some(service) = webhook.client_config.service.as_ref().filter(|_| suspect.facts.get("error").is_some()) else {
         return Verdict::Unverified;
     };
-    let was_down = ["no endpoints available", "not found", "connection refused"].iter().any(|it| suspect.facts.text("error").contains(it));
+    let was_down = ["no endpoints available", "not found", "connection refused"]
+        .iter()
+        .any(|it| suspect.facts.text("error").contains(it));
     match crds::depend_on_service(case, suspect, service) {
         true => Verdict::Confirmed,
         false if was_down && !suspect.depends_on.is_empty() => Verdict::Refuted,
@@ -111,16 +120,21 @@ pub fn step_failed<'a>(case: &Case<'a>, suspect: &mut Suspect<'a>) -> Verdict {
     let Some(plan) = suspect.plan() else { return Verdict::Unverified };
     if let Some(step) = plan.first_unfinished_step() {
         // Before 0.19 OLM passes on the API server's bare 404.
-        let is_bare_404 = plan.error().is_some_and(|it| it.ends_with("the server could not find the requested resource"));
+        let is_bare_404 =
+            plan.error().is_some_and(|it| it.ends_with("the server could not find the requested resource"));
         if is_bare_404 && suspect.facts.get("kind").is_none() {
             platform::set_step(suspect, step);
             return Verdict::Instead("api-removed");
         }
-        suspect.show(plan.reference(), format!("the first step that has not run is {} {}", step.resource.kind, step.resource.name));
+        suspect.show(
+            plan.reference(),
+            format!("the first step that has not run is {} {}", step.resource.kind, step.resource.name),
+        );
     }
     let has_failed = plan.status.phase == PlanPhase::Failed;
     let started = plan.status.conditions.iter().filter_map(|it| it.last_transition_time).max();
-    suspect.may_pass = !has_failed && (is_under_way(case, suspect) || case.is_young(started.or(plan.metadata.creation_timestamp)));
+    suspect.may_pass =
+        !has_failed && (is_under_way(case, suspect) || case.is_young(started.or(plan.metadata.creation_timestamp)));
     if has_failed && case.sharing(plan).iter().all(|operator| operator.is_settled()) {
         suspect.severity = Severity::Info;
         suspect.note("Its CSV has succeeded all the same.");

@@ -7,11 +7,11 @@ use crate::diagnose::suspect::{Site, Suspect};
 use crate::fix::Repair;
 use crate::rules::removed_apis::{self, RemovedApi};
 use crate::rules::{Severity, template};
+use crate::snapshot::Stored;
 use crate::snapshot::coverage::Presence;
 use crate::snapshot::objects::*;
 use crate::snapshot::operator::Operator;
 use crate::snapshot::version::{self, Minor};
-use crate::snapshot::Stored;
 
 fn removal(suspect: &Suspect) -> Option<&'static RemovedApi> {
     removed_apis::find(suspect.facts.get("group"), suspect.facts.text("version"), suspect.facts.text("kind"))
@@ -60,7 +60,10 @@ pub fn api_removed<'a>(case: &Case<'a>, suspect: &mut Suspect<'a>) -> Verdict {
     if suspect.plan().is_some_and(InstallPlan::awaits_approval) {
         let template = "Approving {csv} will fail: it has a {api} {kind}, which Kubernetes {removed_in} removed";
         suspect.summary = Some(template::prose(template, &suspect.facts));
-    } else if suspect.operator.is_some_and(|it| !it.is_settled() && it.subscription().is_some() && it.wanted_csv().is_some()) {
+    } else if suspect
+        .operator
+        .is_some_and(|it| !it.is_settled() && it.subscription().is_some() && it.wanted_csv().is_some())
+    {
         suspect.follow_up.push(Repair::ReinstallOnChannel(suspect.operator_id()));
     }
     Verdict::confirmed_if(cluster.is_some() || is_served.is_some())
@@ -79,7 +82,8 @@ fn blocks_next_upgrade(case: &Case, suspect: &mut Suspect, is_removed_next: bool
 }
 
 pub fn api_missing<'a>(case: &Case<'a>, suspect: &mut Suspect<'a>) -> Verdict {
-    let is_removed = |api: &RemovedApi| case.snapshot.kubernetes_minor().is_none_or(|cluster| cluster >= api.removed_in);
+    let is_removed =
+        |api: &RemovedApi| case.snapshot.kubernetes_minor().is_none_or(|cluster| cluster >= api.removed_in);
     if removal(suspect).is_some_and(is_removed) {
         return Verdict::Instead("api-removed");
     }
@@ -119,7 +123,8 @@ pub fn min_kube_version<'a>(case: &Case<'a>, suspect: &mut Suspect<'a>) -> Verdi
 
 pub fn max_openshift_version<'a>(case: &Case<'a>, suspect: &mut Suspect<'a>) -> Verdict {
     let name = suspect.fact("csv");
-    if let Some(operator) = case.operators_in(suspect.namespace()).iter().find(|operator| operator.csv(&name).is_some()) {
+    if let Some(operator) = case.operators_in(suspect.namespace()).iter().find(|operator| operator.csv(&name).is_some())
+    {
         suspect.facts.set("operator", &operator.id.package);
         suspect.blame(operator);
         if operator.plan.is_some_and(InstallPlan::awaits_approval) {
@@ -165,7 +170,10 @@ fn doomed_steps<'a>(case: &Case<'a>, operator: &'a Operator<'a>) -> Suspects<'a>
         let mut suspect = Suspect::about(case, "api-removed", operator, Site::Elsewhere);
         set_step(&mut suspect, step);
         suspect.facts.set("announced", "in the bundle");
-        suspect.show(plan.reference(), format!("applies {} {} as {}", step.resource.kind, step.resource.name, api.api_version));
+        suspect.show(
+            plan.reference(),
+            format!("applies {} {} as {}", step.resource.kind, step.resource.name, api.api_version),
+        );
         Some(suspect)
     };
     own.filter_map(suspect).collect()
@@ -181,8 +189,11 @@ pub fn namespace_terminating<'a>(case: &Case<'a>, suspect: &mut Suspect<'a>) -> 
 
 /// By the time that anyone looks, OLM's objects are usually gone from it, so the namespace that was asked about counts too.
 pub fn detect_terminating<'a>(case: &Case<'a>) -> Suspects<'a> {
-    let matters = |name: &str| case.namespace == Some(name) || (case.covers_namespace(name) && !case.operators_in(name).is_empty());
-    let terminating = case.snapshot.all::<Namespace>().filter(|it| it.status.phase == "Terminating" && matters(it.name()));
+    let matters = |name: &str| {
+        case.namespace == Some(name) || (case.covers_namespace(name) && !case.operators_in(name).is_empty())
+    };
+    let terminating =
+        case.snapshot.all::<Namespace>().filter(|it| it.status.phase == "Terminating" && matters(it.name()));
     let suspect = |namespace: &Namespace| {
         let mut suspect = Suspect::new(case.rule("namespace-terminating"), Site::Elsewhere);
         suspect.facts.set("terminating", namespace.name());

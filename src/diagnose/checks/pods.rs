@@ -6,9 +6,9 @@ use std::sync::LazyLock;
 use jiff::SignedDuration;
 use regex::Regex;
 
-use crate::diagnose::{Suspects, words};
 use crate::diagnose::case::Case;
 use crate::diagnose::suspect::{Site, Suspect};
+use crate::diagnose::{Suspects, words};
 use crate::fix::Repair;
 use crate::report::{Confidence, Evidence};
 use crate::rules::{Severity, Voice, normalise};
@@ -23,12 +23,14 @@ const LOOP_RESTARTS: i64 = 3;
 /// OLM creates a pod's certificate Secret at about the same time as the pod.
 const MOUNT_PATIENCE: SignedDuration = SignedDuration::from_mins(1);
 
-static LAST_WORDS: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r#"(?i)(^|[\s"=])(fatal|error|failed|unable to)[\s":]|^(\S+ )?[EF]\d{4} "#).expect("a valid regex"));
+static LAST_WORDS: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"(?i)(^|[\s"=])(fatal|error|failed|unable to)[\s":]|^(\S+ )?[EF]\d{4} "#).expect("a valid regex")
+});
 
 /// The troubles of all pods in view. Those of pods that are not an examined operator's count only as causes.
 pub fn detect<'a>(case: &Case<'a>) -> Suspects<'a> {
-    let with_pods = case.operators.iter().flat_map(|operator| operator.pods.iter().map(move |pod| (pod.reference(), operator)));
+    let with_pods =
+        case.operators.iter().flat_map(|operator| operator.pods.iter().map(move |pod| (pod.reference(), operator)));
     let owners: BTreeMap<_, _> = with_pods.collect();
     let mut suspects = Vec::new();
     for pod in case.snapshot.all::<Pod>().filter(|pod| pod.is_active() || !pod.is_whole()) {
@@ -47,7 +49,8 @@ fn place<'a>(case: &Case<'a>, mut suspect: Suspect<'a>, pod: &Pod, owner: Option
         note_pinned_nodes(&mut suspect, operator);
         return suspect;
     }
-    let catalog = pod.metadata.label(CATALOG_POD_LABEL).map(|name| ObjectRef::new("CatalogSource", pod.namespace(), name));
+    let catalog =
+        pod.metadata.label(CATALOG_POD_LABEL).map(|name| ObjectRef::new("CatalogSource", pod.namespace(), name));
     let job = pod.metadata.owners("Job").next().map(|job| ObjectRef::new("Job", pod.namespace(), &job.name));
     suspect.anchors.extend(catalog.into_iter().chain(job));
     suspect.is_loose = !pod.is_whole() || case.operators.is_empty();
@@ -94,7 +97,9 @@ fn of_container<'a>(case: &Case<'a>, pod: &'a Pod, status: &ContainerStatus) -> 
             show_events(case, &mut suspect, pod, "Failed to pull image");
             suspects.push(suspect);
         }
-        Some((waiting, "CreateContainerConfigError" | "CreateContainerError")) => suspects.push(about("container-config-error", waiting)),
+        Some((waiting, "CreateContainerConfigError" | "CreateContainerError")) => {
+            suspects.push(about("container-config-error", waiting))
+        }
         Some((waiting, "ContainerCreating")) if case.is_older(pod.metadata.creation_timestamp, MOUNT_PATIENCE) => {
             let mut suspect = about("container-config-error", waiting);
             show_events(case, &mut suspect, pod, "FailedMount");
@@ -131,7 +136,8 @@ fn of_container<'a>(case: &Case<'a>, pod: &'a Pod, status: &ContainerStatus) -> 
 pub fn show_events(case: &Case, suspect: &mut Suspect, pod: &Pod, words: &str) {
     let fitting = case.snapshot.events_of(pod).filter(|event| event.reason == words || event.message.contains(words));
     if let Some(event) = fitting.max_by_key(|event| event.time()) {
-        let (source, count) = (format!("event {} of {}", event.reason, pod.reference()), event.count.max(1).unsigned_abs());
+        let (source, count) =
+            (format!("event {} of {}", event.reason, pod.reference()), event.count.max(1).unsigned_abs());
         suspect.evidence.push(Evidence { source, text: normalise(&event.message), count, last_seen: event.time() });
     }
 }
@@ -146,7 +152,8 @@ fn take_facts_from_evidence(case: &Case, suspect: &mut Suspect) {
 /// The line of the last run's log that most likely tells why it ended.
 fn show_last_words(case: &Case, suspect: &mut Suspect, pod: &Pod, container: &str) {
     let is_its = |it: &ContainerRef| (&*it.namespace, &*it.pod, &*it.name) == (pod.namespace(), pod.name(), container);
-    let logs = case.snapshot.logs.iter().filter(|log| log.container.as_ref().is_some_and(is_its) && !log.tail.is_empty());
+    let logs =
+        case.snapshot.logs.iter().filter(|log| log.container.as_ref().is_some_and(is_its) && !log.tail.is_empty());
     let Some(log) = logs.max_by_key(|log| log.container.as_ref().map(|it| it.previous)) else { return };
     let panic = log.tail.iter().find(|line| line.contains("panic:"));
     let telling = panic.or_else(|| log.tail.iter().rfind(|line| LAST_WORDS.is_match(line)));
@@ -164,13 +171,15 @@ fn offer_more_memory(suspect: &mut Suspect, operator: &Operator, pod: &Pod) {
 }
 
 fn quadrupled(quantity: &str) -> Option<String> {
-    let (number, unit) = quantity.split_at(quantity.find(|it: char| it.is_ascii_alphabetic()).unwrap_or(quantity.len()));
+    let (number, unit) =
+        quantity.split_at(quantity.find(|it: char| it.is_ascii_alphabetic()).unwrap_or(quantity.len()));
     Some(format!("{}{unit}", (number.parse::<f64>().ok()? * 4.0).ceil()))
 }
 
 fn note_pinned_nodes(suspect: &mut Suspect, operator: &Operator) {
     let config = operator.subscription().and_then(|subscription| subscription.spec.config.as_ref());
-    let selector = config.into_iter().flat_map(|config| &config.node_selector).map(|(key, value)| format!("{key}={value}"));
+    let selector =
+        config.into_iter().flat_map(|config| &config.node_selector).map(|(key, value)| format!("{key}={value}"));
     let selector = words::list(selector);
     if suspect.rule.id == "pod-unschedulable" && !selector.is_empty() {
         suspect.note(format!("The Subscription's spec.config.nodeSelector asks for nodes labelled {selector}."));

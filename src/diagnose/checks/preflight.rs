@@ -4,9 +4,9 @@
 //! which is all that OLM reports.
 
 use super::{bundles, platform, schemas, stored_versions};
-use crate::diagnose::{Suspects, words};
 use crate::diagnose::case::Case;
 use crate::diagnose::suspect::{Site, Suspect};
+use crate::diagnose::{Suspects, words};
 use crate::rules::{Risk, Severity};
 use crate::snapshot::Stored;
 use crate::snapshot::coverage::Census;
@@ -33,12 +33,17 @@ fn blockers<'a>(case: &Case<'a>, first: &'a Operator<'a>, plan: &'a InstallPlan)
     let mut suspects = Vec::new();
     // The check gathers all the dropped versions, starting from the one that OLM names if it does.
     let dropped = stored_versions::dropped_by(case, plan);
-    let is_reported = |(crd, _): &(&Crd, Vec<String>)| plan.error().is_some_and(|it| it.contains("data loss") && it.contains(crd.name()));
+    let is_reported = |(crd, _): &(&Crd, Vec<String>)| {
+        plan.error().is_some_and(|it| it.contains("data loss") && it.contains(crd.name()))
+    };
     if let Some((crd, versions)) = dropped.first().filter(|_| !dropped.iter().any(is_reported)) {
         let mut suspect = raise("crd-stored-version-removed", crd.name());
         suspect.facts.set("crd", crd.name());
         suspect.facts.set("version", &versions[0]);
-        suspect.show(format!("bundle of {}", plan.reference()), format!("its CRD {} has no {}", crd.name(), versions.join(", ")));
+        suspect.show(
+            format!("bundle of {}", plan.reference()),
+            format!("its CRD {} has no {}", crd.name(), versions.join(", ")),
+        );
         suspects.push(suspect);
     }
     for crd in bundle.crds().filter(|crd| !schemas::offenders(case, crd).is_empty()) {
@@ -49,9 +54,11 @@ fn blockers<'a>(case: &Case<'a>, first: &'a Operator<'a>, plan: &'a InstallPlan)
     for step in plan.status.plan.iter().filter(|step| !step.is_done()) {
         let resource = &step.resource;
         let api_version = format!("{}/{}", resource.group, resource.version);
-        let is_removed = platform::removed_by_step(step).is_some_and(|api| case.snapshot.kubernetes_minor() >= Some(api.removed_in));
+        let is_removed =
+            platform::removed_by_step(step).is_some_and(|api| case.snapshot.kubernetes_minor() >= Some(api.removed_in));
         let comes_with_it = bundle.crds().any(|crd| crd.spec.group == resource.group);
-        if is_removed || (case.snapshot.coverage.serves(&api_version, &resource.kind) == Some(false) && !comes_with_it) {
+        if is_removed || (case.snapshot.coverage.serves(&api_version, &resource.kind) == Some(false) && !comes_with_it)
+        {
             let mut suspect = raise("api-removed", &resource.name);
             platform::set_step(&mut suspect, step);
             suspect.show(plan.reference(), format!("applies {} {} as {api_version}", resource.kind, resource.name));
@@ -64,8 +71,12 @@ fn blockers<'a>(case: &Case<'a>, first: &'a Operator<'a>, plan: &'a InstallPlan)
             let minimum = &csv.spec.min_kube_version;
             suspect.facts.set("minimum", minimum);
             suspect.summary = Some(format!("Approving {} will fail: it needs Kubernetes {minimum}", csv.name()));
-            suspect.show(format!("bundle of {}", plan.reference()), format!("minKubeVersion is {minimum}, and the cluster runs {server}"));
-            suspect.repairs = Some(vec![super::by_hand("Upgrade the cluster first, and approve the plan after that", Risk::Upgrade)]);
+            suspect.show(
+                format!("bundle of {}", plan.reference()),
+                format!("minKubeVersion is {minimum}, and the cluster runs {server}"),
+            );
+            suspect.repairs =
+                Some(vec![super::by_hand("Upgrade the cluster first, and approve the plan after that", Risk::Upgrade)]);
             suspects.push(suspect);
         }
         suspects.extend(bundles::lost_bundle(case, plan).map(|_| raise("bundle-configmap-missing", "")));
@@ -81,10 +92,19 @@ pub fn account(case: &Case, plan: &InstallPlan) -> String {
     }
     let is_new = |crd: &Crd| snapshot.coverage.is_absent(&crd.reference()) && snapshot.crd(crd.name()).is_none();
     let saw_crds = bundle.crds().all(|crd| is_new(crd) || case.whole::<Crd>("", crd.name()).is_some());
-    let saw_objects = bundle.crds().all(|crd| is_new(crd) || matches!(snapshot.coverage.census.get(crd.name()), Some(Census::Counted(_))));
+    let saw_objects = bundle
+        .crds()
+        .all(|crd| is_new(crd) || matches!(snapshot.coverage.census.get(crd.name()), Some(Census::Counted(_))));
     let checks = [
         (saw_crds, "dropped stored versions"),
-        (saw_crds, if saw_objects { "objects that its schemas reject" } else { "objects that its schemas reject (among those in view)" }),
+        (
+            saw_crds,
+            if saw_objects {
+                "objects that its schemas reject"
+            } else {
+                "objects that its schemas reject (among those in view)"
+            },
+        ),
         (snapshot.kubernetes_minor().is_some(), "removed APIs"),
         (snapshot.cluster.kubernetes.is_some(), "minKubeVersion"),
     ];
@@ -92,5 +112,9 @@ pub fn account(case: &Case, plan: &InstallPlan) -> String {
         let names = words::list(checks.iter().filter(|(made, _)| *made == was_made).map(|(_, name)| name));
         (!names.is_empty()).then(|| format!("{lead} {names}."))
     };
-    [named(true, "Its bundle was checked for"), named(false, "It could not be checked for")].into_iter().flatten().collect::<Vec<_>>().join(" ")
+    [named(true, "Its bundle was checked for"), named(false, "It could not be checked for")]
+        .into_iter()
+        .flatten()
+        .collect::<Vec<_>>()
+        .join(" ")
 }

@@ -18,7 +18,9 @@ const SIMILAR: f64 = 0.6;
 /// The Subscription's package as its own catalog offers it.
 pub fn manifest<'a>(case: &Case<'a>, subscription: &Subscription) -> Option<&'a PackageManifest> {
     let spec = &subscription.spec;
-    case.snapshot.all::<PackageManifest>().find(|it| it.status.package_name == spec.name && it.status.catalog_source == spec.source)
+    case.snapshot
+        .all::<PackageManifest>()
+        .find(|it| it.status.package_name == spec.name && it.status.catalog_source == spec.source)
 }
 
 /// The Subscription that a clause blames, if it still asks for what the clause says.
@@ -30,7 +32,9 @@ fn still_asking<'a>(
 ) -> Result<&'a Subscription, Verdict> {
     match case.snapshot.find::<Subscription>(suspect.namespace(), suspect.facts.text("subscription")) {
         Presence::Found(it) if it.spec.name.is_empty() => Err(Verdict::Unverified),
-        Presence::Found(it) if suspect.facts.get(fact).is_some_and(|said| said != asked(&it.spec)) => Err(Verdict::Refuted),
+        Presence::Found(it) if suspect.facts.get(fact).is_some_and(|said| said != asked(&it.spec)) => {
+            Err(Verdict::Refuted)
+        }
         Presence::Found(it) => Ok(it),
         Presence::Missing if suspect.facts.get("subscription").is_some() => Err(Verdict::Refuted),
         _ => Err(Verdict::Unverified),
@@ -77,7 +81,10 @@ pub fn channel_not_found<'a>(case: &Case<'a>, suspect: &mut Suspect<'a>) -> Verd
             return Verdict::Refuted;
         }
         let channels = manifest.status.channels.iter().map(|it| format!("{} (at {})", it.name, it.current_csv));
-        suspect.show(format!("PackageManifest {}", subscription.spec.name), format!("has the channels {}", words::list(channels)));
+        suspect.show(
+            format!("PackageManifest {}", subscription.spec.name),
+            format!("has the channels {}", words::list(channels)),
+        );
     }
     Verdict::confirmed_if(subscription.is_whole())
 }
@@ -102,9 +109,13 @@ pub fn version_not_found<'a>(case: &Case<'a>, suspect: &mut Suspect<'a>) -> Verd
 /// OLM v0 says `AtLatestKnown` when it finds no edge to follow.
 pub fn detect_no_upgrade_path<'a>(case: &Case<'a>) -> Suspects<'a> {
     let detect = |operator: &'a Operator<'a>| {
-        let subscription = operator.subscription().filter(|it| operator.is_settled() && it.status.state == "AtLatestKnown")?;
-        let (installed, head) = (operator.wanted_csv()?, manifest(case, subscription)?.channel(&subscription.spec.channel)?);
-        let is_blocked = |kind| subscription.status.conditions.if_true(kind).is_some_and(|it| !it.message.contains("is not referenced"));
+        let subscription =
+            operator.subscription().filter(|it| operator.is_settled() && it.status.state == "AtLatestKnown")?;
+        let (installed, head) =
+            (operator.wanted_csv()?, manifest(case, subscription)?.channel(&subscription.spec.channel)?);
+        let is_blocked = |kind| {
+            subscription.status.conditions.if_true(kind).is_some_and(|it| !it.message.contains("is not referenced"))
+        };
         let is_behind = numbers(installed.version()) < numbers(&head.head.version);
         let is_moving = case.is_young(subscription.status.last_updated);
         if !is_behind || is_moving || ["ResolutionFailed", "BundleUnpackFailed"].into_iter().any(is_blocked) {
@@ -113,7 +124,12 @@ pub fn detect_no_upgrade_path<'a>(case: &Case<'a>) -> Suspects<'a> {
         let mut suspect = Suspect::about(case, "no-upgrade-path", operator, Site::Elsewhere);
         suspect.facts.set("installed", installed.version());
         suspect.facts.set("head", &head.head.version);
-        let text = format!("is AtLatestKnown with {}, but the head of {} is {}", installed.name(), head.name, head.current_csv);
+        let text = format!(
+            "is AtLatestKnown with {}, but the head of {} is {}",
+            installed.name(),
+            head.name,
+            head.current_csv
+        );
         suspect.show(subscription.reference(), text);
         Some(Suspect { severity: Severity::Warning, ..suspect })
     };
@@ -126,26 +142,39 @@ pub fn orphaned<'a>(case: &Case<'a>, suspect: &mut Suspect<'a>) -> Verdict {
     let operator = owner.or(suspect.operator);
     let is_kin = |other: &str| other != name && split_csv_name(other).0 == split_csv_name(&name).0;
     let quotes_a_second_csv = suspect.evidence.iter().any(|evidence| {
-        evidence.text.split("@existing/").filter_map(|rest| rest.split_once("//")?.1.split([' ', ',']).next()).any(is_kin)
+        evidence
+            .text
+            .split("@existing/")
+            .filter_map(|rest| rest.split_once("//")?.1.split([' ', ',']).next())
+            .any(is_kin)
     });
     let is_replacing = owner.is_some_and(|it| it.csvs.len() > 1 || it.csvs[0].status.phase == CsvPhase::Replacing);
     let moved_on = operator.and_then(Operator::subscription).is_some_and(|it| is_kin(&it.status.installed_csv));
     if is_replacing || moved_on || quotes_a_second_csv {
-        suspect.summary = Some(format!("The resolver calls {name} unreferenced; do not delete it, it is the version being replaced"));
+        suspect.summary =
+            Some(format!("The resolver calls {name} unreferenced; do not delete it, it is the version being replaced"));
         suspect.explanation = Some(
             "This only means that two CSVs of the package exist, as in any unfinished upgrade. The cause is in the \
              InstallPlan, the new CSV or its pods, and the old CSV may be the only operator that runs."
                 .to_owned(),
         );
-        suspect.repairs = Some(vec![super::by_hand("Diagnose the unfinished upgrade, with its InstallPlan, CSVs and pods in view", Risk::Safe)]);
+        suspect.repairs = Some(vec![super::by_hand(
+            "Diagnose the unfinished upgrade, with its InstallPlan, CSVs and pods in view",
+            Risk::Safe,
+        )]);
         suspect.needs_parent = owner.is_some();
         return Verdict::confirmed_if(owner.is_some());
     }
-    let Some((operator, csv)) = owner.and_then(|operator| Some((operator, operator.csv(&name)?))) else { return Verdict::Unverified };
+    let Some((operator, csv)) = owner.and_then(|operator| Some((operator, operator.csv(&name)?))) else {
+        return Verdict::Unverified;
+    };
     if operator.subscriptions.iter().any(|subscription| subscription.status.installed_csv == name) {
         return Verdict::Refuted;
     }
-    suspect.show(csv.reference(), format!("is {:?}; no Subscription has it installed, and no CSV replaces it", csv.status.phase));
+    suspect.show(
+        csv.reference(),
+        format!("is {:?}; no Subscription has it installed, and no CSV replaces it", csv.status.phase),
+    );
     if operator.subscription().is_some() {
         suspect.repairs = Some(vec![Repair::AdoptOrphan { operator: operator.id.clone(), csv: name }]);
     }
@@ -157,8 +186,16 @@ pub fn dependency_missing<'a>(case: &Case<'a>, suspect: &mut Suspect<'a>) -> Ver
     suspect.facts.set("needs", template::prose(needs, &suspect.facts));
     let dependency = suspect.fact("dependency");
     let Some(operator) = suspect.operator.filter(|_| !suspect.is_loose) else { return Verdict::Unverified };
-    if let Some(held) = case.operators_in(suspect.namespace()).iter().find(|it| it.id.package == dependency).and_then(Operator::subscription) {
-        suspect.show(held.reference(), format!("holds the dependency at {} on channel {}", held.status.current_csv, held.spec.channel));
+    if let Some(held) = case
+        .operators_in(suspect.namespace())
+        .iter()
+        .find(|it| it.id.package == dependency)
+        .and_then(Operator::subscription)
+    {
+        suspect.show(
+            held.reference(),
+            format!("holds the dependency at {} on channel {}", held.status.current_csv, held.spec.channel),
+        );
     }
     Verdict::confirmed_if(operator.subscription().is_some_and(Resource::is_whole))
 }
@@ -180,7 +217,11 @@ pub fn provided_twice<'a>(case: &Case<'a>, suspect: &mut Suspect<'a>) -> Verdict
     let (kept, newcomer) = if a.csvs.is_empty() { (b, a) } else { (a, b) };
     if let Some(subscription) = newcomer.subscription().filter(|_| newcomer.csvs.is_empty() && !kept.csvs.is_empty()) {
         suspect.reassign(newcomer);
-        suspect.note(format!("{} is installed, and Subscription {} asks for the second provider.", kept.id.package, subscription.name()));
+        suspect.note(format!(
+            "{} is installed, and Subscription {} asks for the second provider.",
+            kept.id.package,
+            subscription.name()
+        ));
         suspect.repairs = Some(vec![unsubscribe(subscription)]);
     }
     Verdict::confirmed_if(newcomer.subscriptions.iter().all(|it| it.is_whole()))
@@ -197,7 +238,10 @@ pub fn subscribed_twice<'a>(case: &Case<'a>, suspect: &mut Suspect<'a>) -> Verdi
     for subscription in subscriptions {
         let (spec, installed) = (&subscription.spec, &subscription.status.installed_csv);
         let installed = if installed.is_empty() { "nothing" } else { installed };
-        suspect.show(subscription.reference(), format!("wants channel {} of {}, and has {installed} installed", spec.channel, spec.source));
+        suspect.show(
+            subscription.reference(),
+            format!("wants channel {} of {}, and has {installed} installed", spec.channel, spec.source),
+        );
     }
     if !kept.status.installed_csv.is_empty() && others.iter().all(|other| other.status.installed_csv.is_empty()) {
         suspect.facts.set("subscription", others[0].name());

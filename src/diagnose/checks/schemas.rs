@@ -28,12 +28,13 @@ const KNOWN_PROBLEMS: [&str; 8] = [
     "Too many",
 ];
 
-static CHANGED_FIELD: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"\^((?:\.\w+){2,})").expect("a valid regex"));
+static CHANGED_FIELD: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\^((?:\.\w+){2,})").expect("a valid regex"));
 
 /// The objects that the new CRD would reject, with why. OLM checks the versions that are served before and after.
 pub fn offenders<'a>(case: &Case<'a>, new: &Crd) -> Vec<(&'a CustomObject, Vec<String>)> {
-    let Some(live) = case.whole::<Crd>("", new.name()).filter(|_| !new.converts_by_webhook()) else { return Vec::new() };
+    let Some(live) = case.whole::<Crd>("", new.name()).filter(|_| !new.converts_by_webhook()) else {
+        return Vec::new();
+    };
     let is_served = |crd: &Crd, version: &str| crd.version(version).is_some_and(|version| version.served);
     let check = |object: &'a CustomObject| {
         let kept = new.spec.versions.iter().filter(|version| version.served && is_served(live, &version.name));
@@ -58,12 +59,16 @@ pub fn objects_fail<'a>(case: &Case<'a>, suspect: &mut Suspect<'a>) -> Verdict {
         return if is_cured { Verdict::Refuted } else { Verdict::Unverified };
     }
     for (object, problems) in offenders.iter().take(MAX_SHOWN) {
-        suspect.show(format!("{} {}", object.kind, words::qualified(object.namespace(), object.name())), problems.join("; "));
+        suspect.show(
+            format!("{} {}", object.kind, words::qualified(object.namespace(), object.name())),
+            problems.join("; "),
+        );
     }
     let number = words::count(offenders.len(), &format!("{} object", live.spec.names.kind));
     suspect.note(format!("{number} must be corrected."));
     if suspect.plan().is_some_and(InstallPlan::awaits_approval) {
-        suspect.summary = Some(format!("Approving {} will fail: its schema of {name} rejects {number}", suspect.fact("csv")));
+        suspect.summary =
+            Some(format!("Approving {} will fail: its schema of {name} rejects {number}", suspect.fact("csv")));
     }
     Verdict::Confirmed
 }

@@ -35,7 +35,8 @@ pub fn removed<'a>(case: &Case<'a>, suspect: &mut Suspect<'a>) -> Verdict {
     }
     if suspect.plan().is_some_and(InstallPlan::awaits_approval) {
         let csv = suspect.fact("csv");
-        suspect.summary = Some(format!("Approving {csv} will fail: it drops {version}, which CRD {name} still lists as stored"));
+        suspect.summary =
+            Some(format!("Approving {csv} will fail: it drops {version}, which CRD {name} still lists as stored"));
     }
     let successor = match suspect.site {
         Site::Plan(_) => Successor::Plan(suspect.operator_id()),
@@ -50,14 +51,19 @@ pub fn removed<'a>(case: &Case<'a>, suspect: &mut Suspect<'a>) -> Verdict {
 fn blockers(case: &Case, suspect: &mut Suspect, name: &str, version: &str) -> Vec<Blocker> {
     let package = suspect.operator.map(|operator| operator.id.package.as_str());
     let documented = suspect.rule.documented_deletions.iter();
-    let documented: Vec<_> = documented.filter(|it| it.version == version && package.is_none_or(|own| own == it.package)).collect();
+    let documented: Vec<_> =
+        documented.filter(|it| it.version == version && package.is_none_or(|own| own == it.package)).collect();
     let is_documented = |crd: &str| documented.iter().any(|it| it.crd == crd);
     let olm_says = |crd: &str| match suspect.site {
         Site::Plan(Some(plan)) => plan.error().is_some_and(|error| error.contains(crd)),
         Site::Plan(None) | Site::Extension => crd == name && !suspect.is_loose,
         _ => false,
     };
-    let blocker = |crd: &str, versions| Blocker { crd: crd.to_owned(), versions, may_delete: olm_says(crd) || is_documented(crd) };
+    let blocker = |crd: &str, versions| Blocker {
+        crd: crd.to_owned(),
+        versions,
+        may_delete: olm_says(crd) || is_documented(crd),
+    };
     let mut blockers = vec![blocker(name, vec![version.to_owned()])];
     if let Some(plan) = suspect.plan() {
         for (crd, versions) in dropped_by(case, plan) {
@@ -75,7 +81,9 @@ fn blockers(case: &Case, suspect: &mut Suspect, name: &str, version: &str) -> Ve
         .filter(|crd| crd.name() != name)
         .partition(|crd| is_documented(crd.name()) || crd.storage_version() != Some(version));
     blockers.extend(sure.iter().map(|crd| blocker(crd.name(), vec![version.to_owned()])));
-    let unseen = documented.iter().filter(|it| it.crd != name && matches!(case.snapshot.find::<Crd>("", &it.crd), Presence::Unseen));
+    let unseen = documented
+        .iter()
+        .filter(|it| it.crd != name && matches!(case.snapshot.find::<Crd>("", &it.crd), Presence::Unseen));
     let unseen = unseen.filter(|_| is_documented(name)).map(|it| it.crd.as_str());
     let doubtful = words::list(doubtful.iter().map(|crd| crd.name()).chain(unseen));
     if !doubtful.is_empty() {
@@ -88,7 +96,8 @@ fn blockers(case: &Case, suspect: &mut Suspect, name: &str, version: &str) -> Ve
 pub fn dropped_by<'a>(case: &Case<'a>, plan: &InstallPlan) -> Vec<(&'a Crd, Vec<String>)> {
     let compare = |new: &Crd| {
         let live = case.whole::<Crd>("", new.name()).filter(|_| !new.spec.versions.is_empty())?;
-        let dropped: Vec<_> = live.status.stored_versions.iter().filter(|it| new.version(it).is_none()).cloned().collect();
+        let dropped: Vec<_> =
+            live.status.stored_versions.iter().filter(|it| new.version(it).is_none()).cloned().collect();
         (!dropped.is_empty()).then_some((live, dropped))
     };
     case.bundle(plan).crds().filter_map(compare).collect()
@@ -152,7 +161,8 @@ pub fn protobuf<'a>(case: &Case<'a>, suspect: &mut Suspect<'a>) -> Verdict {
 pub fn unreadable<'a>(case: &Case<'a>, suspect: &mut Suspect<'a>) -> Verdict {
     let (named, group, version) = (suspect.fact("crd"), suspect.fact("group"), suspect.fact("version"));
     let census = |crd: &Crd| case.snapshot.coverage.census.get(crd.name());
-    let is_meant = |crd: &&Crd| crd.is_whole() && if named.is_empty() { crd.spec.group == group } else { crd.name() == named };
+    let is_meant =
+        |crd: &&Crd| crd.is_whole() && if named.is_empty() { crd.spec.group == group } else { crd.name() == named };
     let meant: Vec<_> = case.snapshot.all::<Crd>().filter(is_meant).collect();
     let is_cured = |crd: &Crd| match census(crd) {
         Some(census) => !matches!(census, Census::Failed(_)),

@@ -15,7 +15,10 @@ use crate::snapshot::{Origin, Stored};
 
 pub fn account_for_the_rest<'a>(case: &Case<'a>, suspects: &mut Suspects<'a>) {
     for operator in case.examined() {
-        let its: Vec<_> = suspects.iter().filter(|it| !it.needs_parent && (it.is_loose || it.affected.contains(&operator.id))).collect();
+        let its: Vec<_> = suspects
+            .iter()
+            .filter(|it| !it.needs_parent && (it.is_loose || it.affected.contains(&operator.id)))
+            .collect();
         if let Some(retry) = cured_plan(case, operator, &its) {
             suspects.push(retry);
         } else if let Some(stuck) = stuck(case, operator, &its) {
@@ -37,7 +40,9 @@ fn cured_plan<'a>(case: &Case<'a>, operator: &'a Operator<'a>, its: &[&Suspect])
     }
     let mut suspect = Suspect::about(case, "install-plan-needs-retry", operator, Site::Plan(Some(plan)));
     suspect.show(format!("{}, no longer true", plan.reference()), plan.error().unwrap_or_default());
-    for crd in case.crds_of(operator).into_iter().filter(|crd| plan.error().is_some_and(|error| error.contains(crd.name()))) {
+    for crd in
+        case.crds_of(operator).into_iter().filter(|crd| plan.error().is_some_and(|error| error.contains(crd.name())))
+    {
         suspect.show(crd.reference(), format!("storedVersions [{}]", crd.status.stored_versions.join(", ")));
     }
     suspect.repairs = Some(vec![Repair::RetryPlan(operator.id.clone())]);
@@ -46,7 +51,9 @@ fn cured_plan<'a>(case: &Case<'a>, operator: &'a Operator<'a>, its: &[&Suspect])
 
 fn stuck<'a>(case: &Case<'a>, operator: &'a Operator<'a>, its: &[&Suspect]) -> Option<Suspect<'a>> {
     let failures = || its.iter().filter(|suspect| suspect.severity > Severity::Info);
-    let unwell = |csv: &&&Csv| matches!(csv.status.phase, CsvPhase::Pending | CsvPhase::InstallReady | CsvPhase::Installing | CsvPhase::Failed);
+    let unwell = |csv: &&&Csv| {
+        matches!(csv.status.phase, CsvPhase::Pending | CsvPhase::InstallReady | CsvPhase::Installing | CsvPhase::Failed)
+    };
     if let Some(csv) = operator.csvs.iter().rfind(unwell) {
         let is_own = |suspect: &Suspect| suspect.operator.is_some_and(|it| it.id == operator.id);
         let is_explained = failures().any(|suspect| match suspect.site {
@@ -56,8 +63,12 @@ fn stuck<'a>(case: &Case<'a>, operator: &'a Operator<'a>, its: &[&Suspect]) -> O
         });
         return (!is_explained).then(|| csv_fallback(case, operator, csv));
     }
-    let is_explained = its.iter().any(|it| it.stops_plan()) || failures().any(|it| !matches!(it.site, Site::Log(_) | Site::Operand(_)));
-    if is_explained || operator.is_settled() || operator.wanted_csv().is_some_and(|csv| csv.status.phase != CsvPhase::Unknown) {
+    let is_explained = its.iter().any(|it| it.stops_plan())
+        || failures().any(|it| !matches!(it.site, Site::Log(_) | Site::Operand(_)));
+    if is_explained
+        || operator.is_settled()
+        || operator.wanted_csv().is_some_and(|csv| csv.status.phase != CsvPhase::Unknown)
+    {
         return None;
     }
     unmoved(case, operator)
@@ -71,12 +82,17 @@ fn csv_fallback<'a>(case: &Case<'a>, operator: &'a Operator<'a>, csv: &'a Csv) -
     }
     let state = [format!("{:?}", status.phase), status.reason.clone(), status.message.clone()];
     suspect.show(csv.reference(), state.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(": "));
-    let failure = crate::diagnose::case::attempt(csv).iter().rfind(|it| it.phase == CsvPhase::Failed && it.message != status.message);
+    let failure = crate::diagnose::case::attempt(csv)
+        .iter()
+        .rfind(|it| it.phase == CsvPhase::Failed && it.message != status.message);
     if let Some(failure) = failure {
         suspect.show(format!("{}, earlier {}", csv.reference(), failure.reason), &failure.message);
     }
     for unmet in status.requirement_status.iter().filter(|it| it.is_unmet() && status.reason == "RequirementsNotMet") {
-        suspect.show(format!("{}, requirement {} {}", csv.reference(), unmet.kind, unmet.name), format!("{}: {}", unmet.status, unmet.message));
+        suspect.show(
+            format!("{}, requirement {} {}", csv.reference(), unmet.kind, unmet.name),
+            format!("{}: {}", unmet.status, unmet.message),
+        );
     }
     Suspect { may_pass: status.phase != CsvPhase::Failed && case.is_young_attempt(csv), ..suspect }
 }
@@ -86,11 +102,16 @@ fn unmoved<'a>(case: &Case<'a>, operator: &'a Operator<'a>) -> Option<Suspect<'a
     let plan = operator.plan.filter(|plan| plan.status.phase != PlanPhase::Complete);
     let (waiting, since) = match (operator.wanted_csv(), plan, operator.subscription(), operator.extension) {
         (Some(csv), ..) => (csv.reference(), csv.metadata.creation_timestamp),
-        (_, Some(plan), Some(subscription), _) => (plan.reference(), subscription.status.last_updated.max(plan.metadata.creation_timestamp)),
+        (_, Some(plan), Some(subscription), _) => {
+            (plan.reference(), subscription.status.last_updated.max(plan.metadata.creation_timestamp))
+        }
         (_, _, Some(subscription), _) => {
             // Files may simply not have the CSV that it names.
             let is_waiting = case.snapshot.origin == Origin::Live || operator.wanted().is_none();
-            (is_waiting.then(|| subscription.reference())?, subscription.status.last_updated.max(subscription.metadata.creation_timestamp))
+            (
+                is_waiting.then(|| subscription.reference())?,
+                subscription.status.last_updated.max(subscription.metadata.creation_timestamp),
+            )
         }
         (.., Some(extension)) => (extension.reference(), extension.metadata.creation_timestamp),
         _ => return None,
@@ -102,8 +123,10 @@ fn unmoved<'a>(case: &Case<'a>, operator: &'a Operator<'a>) -> Option<Suspect<'a
     let mut suspect = Suspect::about(case, "olm-not-running", operator, Site::Elsewhere);
     suspect.facts.set("waiting", &waiting);
     suspect.show(&waiting, format!("has shown neither progress nor an error that still holds since {}", since?));
-    let is_controller = |pod: &&Pod| pod.is_active() && pod.deployment_name().is_some_and(|name| OLM_CONTROLLERS.contains(&name));
-    let controllers = OLM_NAMESPACES.iter().flat_map(|namespace| case.snapshot.within::<Pod>(namespace)).filter(is_controller);
+    let is_controller =
+        |pod: &&Pod| pod.is_active() && pod.deployment_name().is_some_and(|name| OLM_CONTROLLERS.contains(&name));
+    let controllers =
+        OLM_NAMESPACES.iter().flat_map(|namespace| case.snapshot.within::<Pod>(namespace)).filter(is_controller);
     suspect.depends_on.extend(controllers.map(Stored::reference).chain([waiting]));
     if operator.subscription().is_some() {
         let title = "If that changes nothing, read the logs of the catalog-operator and olm-operator pods, and repair or restart the one that is stuck";

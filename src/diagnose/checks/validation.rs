@@ -58,12 +58,16 @@ fn problem(schema: &Schema, value: &Value) -> Option<String> {
     let real = |limit: &Option<Number>| limit.as_ref().and_then(Number::as_f64);
     match value {
         Value::Number(number) => out_of_range("be", number.as_f64()?, real(&schema.minimum), real(&schema.maximum)),
-        Value::Array(items) => out_of_range("have a length of", items.len() as f64, whole(schema.min_items), whole(schema.max_items)),
+        Value::Array(items) => {
+            out_of_range("have a length of", items.len() as f64, whole(schema.min_items), whole(schema.max_items))
+        }
         Value::String(text) => {
-            let unmatched = schema.pattern.as_ref().filter(|it| Regex::new(it).is_ok_and(|regex| !regex.is_match(text)));
+            let unmatched =
+                schema.pattern.as_ref().filter(|it| Regex::new(it).is_ok_and(|regex| !regex.is_match(text)));
             let length = text.chars().count() as f64;
-            (unmatched.map(|pattern| format!("must match {pattern}")))
-                .or_else(|| out_of_range("have a length of", length, whole(schema.min_length), whole(schema.max_length)))
+            (unmatched.map(|pattern| format!("must match {pattern}"))).or_else(|| {
+                out_of_range("have a length of", length, whole(schema.min_length), whole(schema.max_length))
+            })
         }
         _ => None,
     }

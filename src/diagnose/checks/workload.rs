@@ -38,7 +38,10 @@ fn drifts<'c>(case: &Case, csv: &'c Csv) -> Vec<&'c CsvTransition> {
         case.table.matches(&entry.message, Voice::Platform).iter().any(|found| found.rule.id == "deployment-spec-drift")
     };
     let recent = csv.status.conditions.iter().filter(|entry| !case.is_older(entry.last_transition_time, DRIFT_WINDOW));
-    recent.filter(|entry| entry.phase == CsvPhase::InstallReady && entry.reason != "AllRequirementsMet").filter(is_drift).collect()
+    recent
+        .filter(|entry| entry.phase == CsvPhase::InstallReady && entry.reason != "AllRequirementsMet")
+        .filter(is_drift)
+        .collect()
 }
 
 pub fn spec_drift<'a>(case: &Case<'a>, suspect: &mut Suspect<'a>) -> Verdict {
@@ -52,7 +55,10 @@ pub fn spec_drift<'a>(case: &Case<'a>, suspect: &mut Suspect<'a>) -> Verdict {
         let writers = deployment.metadata.managed_fields.iter().map(|it| it.manager.as_str());
         let others = words::list(writers.filter(|manager| !matches!(*manager, "olm" | "kube-controller-manager")));
         if !others.is_empty() {
-            suspect.show(deployment.reference(), format!("is at generation {}, and is also written by {others}", deployment.metadata.generation));
+            suspect.show(
+                deployment.reference(),
+                format!("is at generation {}, and is also written by {others}", deployment.metadata.generation),
+            );
         }
     }
     Verdict::confirmed_if(csv.is_whole())
@@ -69,10 +75,20 @@ pub fn selector_immutable<'a>(case: &Case<'a>, suspect: &mut Suspect<'a>) -> Ver
     if live.spec.selector == new.selector {
         return Verdict::Refuted;
     }
-    let spell = |selector: &LabelSelector| words::list(selector.match_labels.iter().map(|(key, value)| format!("{key}={value}")));
-    suspect.show(live.reference(), format!("selects {}, and the new CSV {}", spell(&live.spec.selector), spell(&new.selector)));
+    let spell = |selector: &LabelSelector| {
+        words::list(selector.match_labels.iter().map(|(key, value)| format!("{key}={value}")))
+    };
+    suspect.show(
+        live.reference(),
+        format!("selects {}, and the new CSV {}", spell(&live.spec.selector), spell(&new.selector)),
+    );
     let title = format!("Delete Deployment {name} only; OLM recreates it from the new CSV");
-    suspect.repairs = Some(vec![Repair::Delete { title, resource: "deployment".to_owned(), object: live.reference(), risk: Risk::Outage }]);
+    suspect.repairs = Some(vec![Repair::Delete {
+        title,
+        resource: "deployment".to_owned(),
+        object: live.reference(),
+        risk: Risk::Outage,
+    }]);
     Verdict::Confirmed
 }
 
@@ -81,16 +97,27 @@ pub fn creation_refused<'a>(case: &Case<'a>, suspect: &mut Suspect<'a>) -> Verdi
     let who = template::prose("[[Deployment {deployment}]]", &suspect.facts);
     suspect.facts.set_if_unknown("who", who);
     if let Some(quota) = case.whole::<ResourceQuota>(&namespace, &suspect.fact("quota")) {
-        let usage = quota.status.hard.iter().map(|(name, hard)| format!("{name} {} of {hard}", quota.status.used.get(name).map_or("0", String::as_str)));
+        let usage = quota.status.hard.iter().map(|(name, hard)| {
+            format!("{name} {} of {hard}", quota.status.used.get(name).map_or("0", String::as_str))
+        });
         suspect.show(quota.reference(), format!("uses {}", words::list(usage)));
     }
-    let enforced = case.snapshot.get::<Namespace>("", &namespace).and_then(|it| it.metadata.label("pod-security.kubernetes.io/enforce"));
+    let enforced = case
+        .snapshot
+        .get::<Namespace>("", &namespace)
+        .and_then(|it| it.metadata.label("pod-security.kubernetes.io/enforce"));
     if let Some(level) = enforced.filter(|_| suspect.facts.get("level").is_some()) {
         suspect.show(format!("Namespace {namespace}"), format!("pod-security.kubernetes.io/enforce={level}"));
     }
     let advice = match suspect.facts.text("refuser") {
-        "quota" => Some(("Raise the quota so that a second pod fits during a rollout, in the form: `{oc} edit resourcequota {quota} -n {namespace|NAMESPACE}`", Risk::Safe)),
-        "PodSecurity" => Some(("Allow the level that the vendor documents, and no more, in the form: `{oc} label namespace {namespace|NAMESPACE} pod-security.kubernetes.io/enforce=LEVEL --overwrite`", Risk::Privilege)),
+        "quota" => Some((
+            "Raise the quota so that a second pod fits during a rollout, in the form: `{oc} edit resourcequota {quota} -n {namespace|NAMESPACE}`",
+            Risk::Safe,
+        )),
+        "PodSecurity" => Some((
+            "Allow the level that the vendor documents, and no more, in the form: `{oc} label namespace {namespace|NAMESPACE} pod-security.kubernetes.io/enforce=LEVEL --overwrite`",
+            Risk::Privilege,
+        )),
         _ => None,
     };
     let mut facts = suspect.facts.clone();
@@ -102,9 +129,13 @@ pub fn creation_refused<'a>(case: &Case<'a>, suspect: &mut Suspect<'a>) -> Verdi
 pub fn not_ready<'a>(case: &Case<'a>, suspect: &mut Suspect<'a>) -> Verdict {
     let Some(operator) = suspect.operator else { return Verdict::Unverified };
     let lagging = operator.deployments.iter().find(|deployment| !deployment.is_rolled_out());
-    let deployment = case.whole::<Deployment>(suspect.namespace(), suspect.facts.text("deployment")).or(lagging.copied());
+    let deployment =
+        case.whole::<Deployment>(suspect.namespace(), suspect.facts.text("deployment")).or(lagging.copied());
     let unavailable_since = deployment.and_then(|it| it.status.conditions.if_false("Available")?.last_transition_time);
-    let rolling_since = operator.extension.and_then(|it| it.status.conditions.of_type("Progressing")).filter(|it| it.reason == "RollingOut");
+    let rolling_since = operator
+        .extension
+        .and_then(|it| it.status.conditions.of_type("Progressing"))
+        .filter(|it| it.reason == "RollingOut");
     suspect.may_pass = match suspect.site {
         Site::Csv(csv) => case.is_young_attempt(csv),
         Site::Extension => case.is_young(rolling_since.and_then(|it| it.last_transition_time)),
@@ -114,7 +145,10 @@ pub fn not_ready<'a>(case: &Case<'a>, suspect: &mut Suspect<'a>) -> Verdict {
     suspect.facts.set("deployment", deployment.name());
     let status = &deployment.status;
     let wanted = deployment.spec.replicas.unwrap_or(1);
-    let counts = format!("wants {wanted}, and has {} in all, {} updated, {} available", status.replicas, status.updated_replicas, status.available_replicas);
+    let counts = format!(
+        "wants {wanted}, and has {} in all, {} updated, {} available",
+        status.replicas, status.updated_replicas, status.available_replicas
+    );
     suspect.show(deployment.reference(), counts);
     // The pods are ready, so the CSV is about to follow.
     suspect.may_pass |= deployment.is_rolled_out() && !suspect.is_loose;

@@ -9,9 +9,9 @@ use super::Statement;
 use crate::diagnose::case::{Case, GRACE};
 use crate::diagnose::suspect::Site;
 use crate::snapshot::log::{ContainerRef, Excerpt, Log};
+use crate::snapshot::objects::Csv;
 use crate::snapshot::objects::{CsvPhase, Event, OLM_CONTROLLERS, ObjectRef, Pod, Resource, deployment_of_pod};
 use crate::snapshot::operator::Operator;
-use crate::snapshot::objects::Csv;
 
 /// The level of a line in klog, zap, logrus or JSON form, where it is one that does not mean trouble.
 static CASUAL_LEVEL: LazyLock<Regex> = LazyLock::new(|| {
@@ -62,7 +62,8 @@ pub fn from_olm_itself<'a>(case: &Case<'a>, operator: &'a Operator<'a>) -> Vec<S
     let is_name_part = |it: char| it.is_ascii_alphanumeric() || it == '-';
     let mut all = Vec::new();
     for log in case.snapshot.logs.iter().filter(|log| log.container.as_ref().is_some_and(is_olm)) {
-        let about_it = log.excerpts.iter().filter(|it| it.text.split(|it| !is_name_part(it)).any(|word| word == namespace));
+        let about_it =
+            log.excerpts.iter().filter(|it| it.text.split(|it| !is_name_part(it)).any(|word| word == namespace));
         all.extend(about_it.filter(|excerpt| !has_stopped(case, excerpt)).map(|excerpt| of_excerpt(log, excerpt)));
     }
     let is_about_it = |event: &&Event| event.reason == "ResolutionFailed" && event.involved_object.name == namespace;
@@ -136,7 +137,9 @@ fn of_stray_event<'a>(case: &Case<'a>, event: &Event) -> Option<Statement<'a>> {
         _ => false,
     };
     let is_overcome = case.snapshot.within::<Event>(namespace).any(|later| {
-        later.involved_object == *about && later.message.contains("completed with no errors") && later.time() >= event.time()
+        later.involved_object == *about
+            && later.message.contains("completed with no errors")
+            && later.time() >= event.time()
     });
     if is_superseded || is_overcome || !(case.is_paste() || case.operators.is_empty() || !event.is_whole()) {
         return None;

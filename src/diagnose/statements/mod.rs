@@ -10,9 +10,9 @@ use std::ops::Range;
 pub use logs::from_olm_itself;
 pub use operands::is_trouble;
 
+use super::Suspects;
 use super::case::Case;
 use super::suspect::{Site, Suspect};
-use super::Suspects;
 use crate::report::Evidence;
 use crate::rules::{Facts, Severity, Voice, normalise};
 use crate::snapshot::objects::{ObjectRef, Resource};
@@ -46,13 +46,20 @@ pub struct Statement<'a> {
 }
 
 pub fn current<'a>(case: &Case<'a>) -> Vec<Statement<'a>> {
-    [olm::statements(case), catalogs::statements(case), operands::statements(case), logs::statements(case)].into_iter().flatten().collect()
+    [olm::statements(case), catalogs::statements(case), operands::statements(case), logs::statements(case)]
+        .into_iter()
+        .flatten()
+        .collect()
 }
 
 impl<'a> Statement<'a> {
     fn new(source: impl ToString, text: &str, site: Site<'a>) -> Self {
         let source = source.to_string().trim_start_matches([',', ' ']).to_owned();
-        Statement { evidence: Evidence { source, text: normalise(text), count: 1, last_seen: None }, site, ..Self::default() }
+        Statement {
+            evidence: Evidence { source, text: normalise(text), count: 1, last_seen: None },
+            site,
+            ..Self::default()
+        }
     }
 
     fn about(mut self, operators: impl IntoIterator<Item = &'a Operator<'a>>) -> Self {

@@ -53,9 +53,12 @@ fn of_condition<'a>(
     subscription: &Subscription,
     condition: &Condition,
 ) -> Option<Statement<'a>> {
-    let echoes_plan = operator.plan.is_some_and(|plan| plan.status.phase != PlanPhase::Unknown) || operator.is_settled();
+    let echoes_plan =
+        operator.plan.is_some_and(|plan| plan.status.phase != PlanPhase::Unknown) || operator.is_settled();
     let (site, fallback) = match condition.kind.as_str() {
-        "ResolutionFailed" if names_a_csv_that_is_gone(case, subscription.namespace(), &condition.message) => return None,
+        "ResolutionFailed" if names_a_csv_that_is_gone(case, subscription.namespace(), &condition.message) => {
+            return None;
+        }
         "ResolutionFailed" => (Site::Elsewhere, Some("resolution-failed")),
         "BundleUnpackFailed" => (Site::Elsewhere, Some("bundle-unpack-failed")),
         "InstallPlanFailed" | "InstallPlanPending" if echoes_plan => return None,
@@ -98,7 +101,8 @@ fn of_plan<'a>(case: &Case<'a>, operator: &'a Operator<'a>, plan: &'a InstallPla
         for condition in lookup.conditions.iter().filter(|condition| condition.is_true()) {
             let fallback = (condition.kind == "BundleLookupFailed").then_some("bundle-unpack-failed");
             let reason = if fallback.is_some() { condition.reason.as_str() } else { "" };
-            let statement = state(&condition.kind, &condition.message).with("image", &lookup.path).with("reason", reason);
+            let statement =
+                state(&condition.kind, &condition.message).with("image", &lookup.path).with("reason", reason);
             all.push(statement.with("catalog_namespace", &lookup.catalog_source_ref.namespace).or_else(fallback));
         }
     }
@@ -165,7 +169,9 @@ fn about_requirement<'a>(mut statement: Statement<'a>, requirement: &Requirement
             statement.with("group", group).with("version", version).or_else(Some("required-api-missing"))
         }
         ("ClusterServiceVersion", _) => statement,
-        (kind, _) => statement.with("group", &requirement.group).with("version", &requirement.version).with("kind", kind),
+        (kind, _) => {
+            statement.with("group", &requirement.group).with("version", &requirement.version).with("kind", kind)
+        }
     }
 }
 
@@ -185,7 +191,9 @@ fn of_extension(extension: &ClusterExtension) -> Vec<Statement<'_>> {
     };
     let mut failing: Vec<_> = conditions.iter().filter_map(|it| Some((it, failure(it)?))).collect();
     if failing.iter().all(|(condition, _)| condition.kind != "Progressing") {
-        failing.extend(conditions.if_false("Installed").filter(|it| it.reason == "Failed").map(|it| (it, "extension-failed")));
+        failing.extend(
+            conditions.if_false("Installed").filter(|it| it.reason == "Failed").map(|it| (it, "extension-failed")),
+        );
     }
     let statement = |(condition, fallback): (&Condition, &'static str)| {
         let source = format!("{}, {} {}", extension.reference(), condition.kind, condition.reason);
@@ -213,7 +221,8 @@ fn of_group<'a>(case: &Case<'a>, group: &OperatorGroup) -> Vec<Statement<'a>> {
 fn of_cluster_operator<'a>(cluster_operator: &ClusterOperator) -> Vec<Statement<'a>> {
     let is_olm = matches!(cluster_operator.name(), "operator-lifecycle-manager" | "olm" | "");
     let conditions = cluster_operator.status.conditions.iter();
-    let blocks = conditions.filter(|condition| is_olm && condition.kind.ends_with("Upgradeable") && condition.is_false());
+    let blocks =
+        conditions.filter(|condition| is_olm && condition.kind.ends_with("Upgradeable") && condition.is_false());
     let source = |condition: &Condition| format!("{}, {}", cluster_operator.reference(), condition.kind);
     blocks.map(|condition| Statement::new(source(condition), &condition.message, Site::Elsewhere)).collect()
 }

@@ -24,7 +24,9 @@ pub fn statements<'a>(case: &Case<'a>) -> Vec<Statement<'a>> {
     let mut all = Vec::new();
     for operator in case.examined() {
         let owned = case.crds_of(operator);
-        all.extend(conditions(owned.iter().flat_map(|crd| case.snapshot.instances(crd))).map(|it| it.about([operator])));
+        all.extend(
+            conditions(owned.iter().flat_map(|crd| case.snapshot.instances(crd))).map(|it| it.about([operator])),
+        );
         all.extend(failed_lists(case, operator));
     }
     if case.operators.is_empty() {
@@ -40,7 +42,8 @@ fn conditions<'a>(objects: impl Iterator<Item = &'a CustomObject>) -> impl Itera
             if let Some(known) = distinct.get_mut(condition.message.as_str()) {
                 known.evidence.count += 1;
             } else if distinct.len() < MAX_DISTINCT_MESSAGES {
-                let source = format!("{} {}, {}", object.kind, qualified(object.namespace(), object.name()), condition.kind);
+                let source =
+                    format!("{} {}, {}", object.kind, qualified(object.namespace(), object.name()), condition.kind);
                 let statement = Statement::new(source, &condition.message, Site::Operand(object));
                 distinct.insert(&condition.message, Statement { is_operators_own: true, ..statement });
             }
@@ -51,7 +54,9 @@ fn conditions<'a>(objects: impl Iterator<Item = &'a CustomObject>) -> impl Itera
 
 fn failed_lists<'a>(case: &Case<'a>, operator: &'a Operator<'a>) -> Vec<Statement<'a>> {
     let failed = operator.owned_crds().into_iter().filter_map(|crd| match case.snapshot.coverage.census.get(crd)? {
-        Census::Failed(error) => Some(Statement::new(format!("listing {crd}"), error, Site::Elsewhere).with("crd", crd)),
+        Census::Failed(error) => {
+            Some(Statement::new(format!("listing {crd}"), error, Site::Elsewhere).with("crd", crd))
+        }
         _ => None,
     });
     failed.map(|statement| statement.about([operator])).collect()

@@ -131,7 +131,9 @@ impl Crd {
     /// The CSVs, as `namespace/name`, that OLM installed this very CRD with.
     pub fn installed_alongside(&self) -> impl Iterator<Item = &str> {
         let annotations = self.metadata.annotations.iter();
-        annotations.filter(|(key, _)| key.starts_with("operatorframework.io/installed-alongside-")).map(|(_, csv)| csv.as_str())
+        annotations
+            .filter(|(key, _)| key.starts_with("operatorframework.io/installed-alongside-"))
+            .map(|(_, csv)| csv.as_str())
     }
 
     pub fn is_namespaced(&self) -> bool {

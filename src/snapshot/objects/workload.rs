@@ -142,7 +142,9 @@ impl Job {
     /// Whether a pod of this name is, or was, one of the Job's. A long name is cut to make room for five letters.
     pub fn names_pod(&self, pod: &str) -> bool {
         let stem = pod.get(..pod.len().saturating_sub(5)).unwrap_or_default();
-        !stem.is_empty() && (stem.strip_suffix('-') == Some(&self.metadata.name) || (stem.len() >= 50 && self.metadata.name.starts_with(stem)))
+        !stem.is_empty()
+            && (stem.strip_suffix('-') == Some(&self.metadata.name)
+                || (stem.len() >= 50 && self.metadata.name.starts_with(stem)))
     }
 
     pub fn is_unfinished_unpack(&self) -> bool {
