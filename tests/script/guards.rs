@@ -1,0 +1,88 @@
+//! Whatever stops a script before its first change leaves the cluster as it was.
+
+use std::fs;
+
+use serde_json::json;
+
+use crate::replacement::{EVERY_FIELD, doomed};
+use crate::scene::Scene;
+
+fn assert_refuses(scene: &Scene, allow: &str, words: &str) {
+    let before = scene.state();
+    scene.run_script(allow).assert_failed_with(words);
+    assert_eq!(scene.state(), before);
+}
+
+#[test]
+fn a_script_for_another_cluster_changes_nothing() {
+    let Some(scene) = Scene::stuck("elsewhere") else { return };
+    let uid = regex::Regex::new("[0-9a-f]{8}(-[0-9a-f]{4}){3}-").unwrap();
+    let script = uid.replace_all(&scene.write_script(), "00000000-0000-0000-0000-").into_owned();
+    fs::write(scene.folder.path().join("fix.sh"), script).unwrap();
+    assert_refuses(&scene, "", "not the cluster that was diagnosed");
+}
+
+#[test]
+fn a_missing_or_misspelt_allow_changes_nothing() {
+    let Some(scene) = doomed("not-allowed", EVERY_FIELD) else { return };
+    scene.write_script();
+    assert_refuses(&scene, "outage", "It needs ALLOW=data-loss");
+    assert_refuses(&scene, "dataloss", "not dataloss");
+}
+
+#[test]
+fn a_failed_or_incomplete_backup_changes_nothing() {
+    let Some(scene) = doomed("no-backup", EVERY_FIELD) else { return };
+    scene.write_script();
+    let on_backup = |code| scene.intercept(&format!(r#"case "$*" in *" --all-namespaces --output=json") {code} ;; esac"#));
+    on_backup("exit 1");
+    assert_refuses(&scene, "data-loss", "failed");
+    on_backup(r#""$real" "$@" | sed '$d'; exit"#);
+    assert_refuses(&scene, "data-loss", "incomplete");
+    on_backup(r#"exec "$real" "$@" --field-selector=metadata.name!=w1"#);
+    assert_refuses(&scene, "data-loss", "incomplete");
+}
+
+#[test]
+fn an_old_client_changes_nothing() {
+    let Some(scene) = Scene::stuck("old-client") else { return };
+    scene.write_script();
+    scene.intercept(r#"case "$*" in patch*--subresource*) echo 'unknown flag: --subresource' >&2; exit 1 ;; esac"#);
+    assert_refuses(&scene, "", "too old");
+}
+
+#[test]
+fn a_user_who_may_not_take_the_last_step_changes_nothing() {
+    let Some(scene) = Scene::stuck("half-allowed") else { return };
+    scene.write_script();
+    let user = scene.cluster.user("half-allowed");
+    let groups = ["apiextensions.k8s.io", "half-allowed.example.com"];
+    user.grant(
+        None,
+        &json!([
+            {"verbs": ["patch"], "apiGroups": groups, "resources": ["*"]},
+            {"verbs": ["get", "list"], "apiGroups": ["*"], "resources": ["*"]},
+        ]),
+    );
+    let before = scene.state();
+    let outcome = scene.run(scene.shell("bash").arg("fix.sh").env("KUBECONFIG", &user.kubeconfig));
+    outcome.assert_failed_with("You may not patch the status of installplan/install-1");
+    assert_eq!(scene.state(), before);
+}
+
+#[test]
+fn a_crd_that_changed_since_the_diagnosis_changes_nothing() {
+    let Some(scene) = Scene::stuck("outdated") else { return };
+    scene.write_script();
+    scene.cluster.api.patch(&scene.crd_path(), &json!({"spec": {"versions": scene.parts.crd["spec"]["versions"]}}));
+    assert_refuses(&scene, "", "has changed since the diagnosis");
+}
+
+#[test]
+fn an_operator_that_does_not_recover_fails_the_script() {
+    let Some(mut scene) = Scene::stuck("no-recovery") else { return };
+    scene.write_script();
+    scene.owns_its_crd = true;
+    let outcome = scene.run(scene.shell("bash").arg("fix.sh").env("WAIT_SECONDS", "1"));
+    outcome.assert_failed_with("the operator has not recovered");
+}
