@@ -75,7 +75,7 @@ impl<'a> Draft<'a> {
     pub fn add(&mut self, mut step: Step) {
         let is_unfit = |command: &mut String| shell::has_placeholder(command) && self.snapshot.origin != Origin::Paste;
         if let Some(form) = step.command.take_if(is_unfit) {
-            step = Step::by_hand(step.risk, format!("{}: {form}", step.title));
+            step = Step::by_hand(step.risk, format!("{}, in the form `{form}`", step.title));
         }
         let is_same = |other: &Step| other.command == step.command && other.title == step.title;
         if !self.fix.steps.iter().any(is_same) {

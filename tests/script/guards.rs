@@ -34,7 +34,8 @@ fn a_missing_or_misspelt_allow_changes_nothing() {
 fn a_failed_or_incomplete_backup_changes_nothing() {
     let Some(scene) = doomed("no-backup", EVERY_FIELD) else { return };
     scene.write_script();
-    let on_backup = |code| scene.intercept(&format!(r#"case "$*" in *" --all-namespaces --output=json") {code} ;; esac"#));
+    let on_backup =
+        |code| scene.intercept(&format!(r#"case "$*" in *" --all-namespaces --output=json") {code} ;; esac"#));
     on_backup("exit 1");
     assert_refuses(&scene, "data-loss", "failed");
     on_backup(r#""$real" "$@" | sed '$d'; exit"#);

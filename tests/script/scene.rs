@@ -71,7 +71,8 @@ impl Scene {
         (csv["spec"]["version"], csv["spec"]["replaces"]) = (json!("2.0.0"), json!(old));
         csv["status"] = json!({"phase": "Pending", "reason": "RequirementsNotMet"});
         let step = |object: &Value, status: &str| {
-            let resource = json!({"kind": object["kind"], "name": object["metadata"]["name"], "manifest": object.to_string()});
+            let resource =
+                json!({"kind": object["kind"], "name": object["metadata"]["name"], "manifest": object.to_string()});
             json!({"resolving": new, "status": status, "resource": resource})
         };
         let steps = [step(&csv, "Created"), step(&self.next_crd, "Unknown")];
@@ -185,7 +186,8 @@ impl Scene {
     /// Puts shell code in front of `kubectl`. It can run the real one as `"$real"`, and keep notes in `$notes`.
     pub fn intercept(&self, code: &str) {
         let (real, shim) = (programs::find("kubectl").expect("kubectl"), self.shims.path().join("kubectl"));
-        let source = format!("#!/bin/sh\nreal='{}' notes=\"$0.notes\"\n{code}\nexec \"$real\" \"$@\"\n", real.display());
+        let source =
+            format!("#!/bin/sh\nreal='{}' notes=\"$0.notes\"\n{code}\nexec \"$real\" \"$@\"\n", real.display());
         fs::write(&shim, source).expect("a writable directory");
         fs::set_permissions(shim, fs::Permissions::from_mode(0o755)).expect("a file of ours");
     }

@@ -60,7 +60,7 @@ impl<'a> Draft<'a> {
     }
 
     pub(super) fn patch(&mut self, title: &str, subject: &Subject, patch: &Value, risk: Risk) {
-        if self.defer_to_gitops(subject, &format!("{title}, by merging in {patch}"), risk) {
+        if self.defer_to_gitops(subject, &format!("{title}, by merging in `{patch}`"), risk) {
             return;
         }
         let target = &subject.target;
