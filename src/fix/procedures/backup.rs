@@ -91,6 +91,6 @@ impl<'a> Draft<'a> {
     /// A `get` that fails still prints an empty list. This way the file exists only if it is whole, so later commands
     /// can test for it, and pasting the fix again does not overwrite it.
     fn write_once(&self, what: &str, file: &str) -> String {
-        format!("{} get {what} -o yaml > backup.tmp && mv -n backup.tmp {file}", self.oc)
+        format!("{} get {what} -o yaml > doctor.tmp && mv -n doctor.tmp {file}", self.oc)
     }
 }

@@ -123,10 +123,10 @@ impl Draft<'_> {
         let (list, patch) = (format!("{oc} get {resource}{} -o json", objects.everywhere()), "--type=merge -p '{}'");
         // Listing into a file keeps the status of a list that fails halfway, and `patch` refuses an empty list.
         let rewrite = match objects.seen {
-            0 => format!("{{ ! grep -q '\"uid\"' objects.json || {oc} patch -f objects.json {patch}; }}"),
-            _ => format!("{oc} patch -f objects.json {patch}"),
+            0 => format!("{{ ! grep -q '\"uid\"' doctor.tmp || {oc} patch -f doctor.tmp {patch}; }}"),
+            _ => format!("{oc} patch -f doctor.tmp {patch}"),
         };
-        let command = format!("{list} > objects.json && {rewrite} && mv objects.json {}", objects.file(".rewritten"));
+        let command = format!("{list} > doctor.tmp && {rewrite} && mv doctor.tmp {}", objects.file(".rewritten"));
         let title = format!("Rewrite {} at the storage version{}", objects.phrase(), loss.warning());
         let action = Action::Rewrite { crd: objects.crd.clone(), revived, may_lose_fields: loss.risk() != Risk::Safe };
         let step = Step::run(loss.risk(), title, command, action).shows("no error; if there is one, run it again");
