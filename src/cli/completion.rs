@@ -11,7 +11,7 @@ use clap::{Arg, Command, FromArgMatches};
 use super::arguments::Arguments;
 use super::table;
 use crate::collect::live::Session;
-use crate::render::printable;
+use crate::redact::without_controls;
 
 /// No namespace can have this name, so it takes nothing from the command line.
 const REQUEST: &str = "__complete";
@@ -47,7 +47,7 @@ pub fn answer(words: &[String]) -> String {
     };
     let Some(candidates) = candidates else { return format!("{WITH_FILES}\n") };
     let fitting = candidates.iter().filter(|candidate| candidate.starts_with(prefix));
-    fitting.map(String::as_str).chain([WITHOUT_FILES]).map(|line| printable(line) + "\n").collect()
+    fitting.map(String::as_str).chain([WITHOUT_FILES]).map(|line| format!("{}\n", without_controls(line))).collect()
 }
 
 fn flag<'p>(parser: &'p Command, word: &str) -> Option<&'p Arg> {

@@ -7,7 +7,7 @@ use std::time::Duration;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use crate::collect::Progress;
-use crate::render::printable;
+use crate::redact::without_controls;
 
 const QUIET_START: Duration = Duration::from_millis(400);
 const TICK: Duration = Duration::from_millis(100);
@@ -31,7 +31,7 @@ pub fn while_slow<T>(work: impl FnOnce(Progress) -> T) -> T {
             }
             spinner.finish_and_clear();
         });
-        let outcome = work(&|doing| spinner.set_message(printable(doing).replace('\n', " ")));
+        let outcome = work(&|doing| spinner.set_message(without_controls(doing).replace('\n', " ")));
         drop(working);
         outcome
     })

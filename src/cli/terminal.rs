@@ -6,9 +6,7 @@ use owo_colors::OwoColorize;
 use terminal_size::{Width, terminal_size_of};
 
 use super::error::Error;
-use crate::redact::Redactor;
-use crate::render::printable;
-use crate::snapshot::Snapshot;
+use crate::redact::{mask_credentials, without_controls};
 
 /// Longer lines are hard to read, and wrap badly in a ticket.
 const MAX_WIDTH: usize = 100;
@@ -29,13 +27,13 @@ pub fn print(text: &str) -> Result<(), Error> {
 }
 
 pub fn note(text: &str) {
-    write_stderr(&printable(text));
+    write_stderr(&without_controls(text));
 }
 
 pub fn complain(error: &Error) {
     let message = match error {
-        Error::Usage(usage) => printable(usage.to_string().trim_start_matches("error: ")),
-        other => Redactor::new(&Snapshot::default(), false).text(&other.to_string()),
+        Error::Usage(usage) => without_controls(usage.to_string().trim_start_matches("error: ")).into_owned(),
+        other => mask_credentials(&other.to_string()),
     };
     write_stderr(&format!("{} {}", "error:".red().bold(), message.trim_end()));
 }

@@ -15,8 +15,6 @@ mod text;
 
 use serde::Serialize;
 
-pub use safe::printable;
-
 use crate::fix::Client;
 use crate::redact::Redactor;
 use crate::report::Report;

@@ -3,8 +3,9 @@
 use serde::Serialize;
 
 use super::document::{Block, Line, Tone};
-use super::{finding, json, markdown, printable, text};
+use super::{finding, json, markdown, text};
 use crate::fix::{Client, Step};
+use crate::redact::without_controls;
 use crate::rules::{ANY_FAILURE, ANY_PLAN_FAILURE, ANY_POD_FAILURE};
 use crate::rules::{Actor, Facts, Retry, Risk, Rule, RuleTable, Severity, Voice, template};
 
@@ -114,6 +115,11 @@ impl Entry {
         body.extend(finding::fix("Fix", &self.fix));
         Block::Section(Line::new(self.severity.into(), &self.id), body)
     }
+}
+
+/// A rule holds no secret, but a user's file can hold control characters.
+fn printable(text: &str) -> String {
+    without_controls(text).into_owned()
 }
 
 fn related(label: &str, ids: &[String]) -> Option<String> {

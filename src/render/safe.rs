@@ -12,11 +12,6 @@ pub fn redact(report: &mut Report, redactor: &Redactor) {
     Pass(redactor).report(report);
 }
 
-/// For text that holds no secret, such as a rule or a usage error: it loses only its control characters.
-pub fn printable(text: &str) -> String {
-    text.replace(|character: char| character.is_control() && character != '\n', "")
-}
-
 struct Pass<'a>(&'a Redactor);
 
 impl Pass<'_> {
