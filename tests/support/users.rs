@@ -30,8 +30,9 @@ pub struct AuditEvent {
 }
 
 #[derive(Debug, Default, Deserialize)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 pub struct AuditObject {
+    pub api_group: String,
     pub resource: String,
     pub subresource: String,
     pub namespace: String,

@@ -27,10 +27,10 @@ impl Wanted<'_> {
         for subscription in operator.subscriptions.iter().filter(|it| holding(it, &UNPACKING).next().is_some()) {
             self.catalog_workloads(&subscription.spec.source_namespace);
         }
+        self.packages_of(operator);
         if !is_troubled(operator) || operator.id.namespace.is_empty() {
             return;
         }
-        self.packages_of(operator);
         self.list(&[Kind::ResourceQuota, Kind::Service], &operator.id.namespace);
         operator.csvs.iter().for_each(|csv| self.needs_of(csv));
         if is_silent(operator) {
@@ -38,16 +38,20 @@ impl Wanted<'_> {
         }
     }
 
+    /// A channel with no way up from the installed version raises no message, so a settled operator's is read too.
     pub(super) fn packages_of(&mut self, operator: &Operator) {
+        if self.scope.namespace.is_none() && !is_troubled(operator) {
+            return;
+        }
         let (namespace, package) = (&operator.id.namespace, &operator.id.package);
-        for subscription in operator.subscriptions.iter().filter(|_| is_troubled(operator)) {
+        for subscription in &operator.subscriptions {
             let filter = Filter::Package(package.clone());
             let offers = Read::List { kind: Kind::PackageManifest, namespace: namespace.clone(), filter };
             let was_answered = self.ledger.is_closed(&offers) && self.ledger.failure(&offers).is_none();
             self.add(offers);
             let catalog = subscription.spec.source.clone();
             let offer = self.snapshot.get::<PackageManifest>(namespace, &format!("{package}@{catalog}"));
-            if was_answered && offer.is_none() {
+            if was_answered && offer.is_none() && is_troubled(operator) {
                 let filter = Filter::PackagesOf { catalog, namespace: subscription.spec.source_namespace.clone() };
                 self.list_some(Kind::PackageManifest, namespace, filter);
             }
@@ -124,7 +128,7 @@ impl Wanted<'_> {
     }
 }
 
-pub fn failures<'s>(subscription: &'s Subscription) -> impl Iterator<Item = &'s Condition> {
+pub fn failures(subscription: &Subscription) -> impl Iterator<Item = &Condition> {
     holding(subscription, &FAILURES)
 }
 
