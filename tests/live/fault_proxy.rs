@@ -37,7 +37,7 @@ struct Traffic {
 
 pub struct FaultProxy {
     cluster: &'static Cluster,
-    port: u16,
+    pub port: u16,
     traffic: Arc<Mutex<Traffic>>,
 }
 

@@ -7,7 +7,9 @@ use std::process::Command;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 
+use crate::fault_proxy::{Fault, FaultProxy};
 use crate::run::Run;
+use crate::scenes;
 use crate::support::{Cluster, programs};
 
 /// A user's files, variables and flags.
@@ -193,6 +195,20 @@ fn an_exec_plugin_runs_once_and_may_give_a_token_or_a_certificate() {
         assert_eq!(calls.lines().count(), 1);
         assert!(calls.starts_with("argument value {") && calls.contains(&cluster.server()), "{calls}");
     }
+}
+
+#[test]
+fn a_credential_that_expires_while_waiting_is_renewed() {
+    let Some(cluster) = Cluster::shared() else { return };
+    scenes::healthy(cluster, "awaited");
+    let status = json!({"token": cluster.admin_token(), "expirationTimestamp": jiff::Timestamp::now()});
+    let setup = with_exec_plugin(cluster, &format!("echo called >&2\n{}", print_credential(status)));
+    let port = FaultProxy::start(cluster, |request, earlier| {
+        if earlier == 0 && request.path() == "/version" { Fault::Status(400, "") } else { Fault::None }
+    })
+    .port;
+    let run = setup.flags(&format!("awaited --wait 5m --server http://127.0.0.1:{port}")).plugin();
+    assert_eq!((run.status, run.stderr.matches("called").count()), (Some(0), 2), "{}", run.stderr);
 }
 
 #[test]

@@ -24,7 +24,7 @@ pub struct ListRequest {
 #[derive(Debug, Default)]
 pub struct Items {
     /// Left as text, which is a tenth of the size, until each one's turn comes.
-    raw: Vec<Box<RawValue>>,
+    pub raw: Vec<Box<RawValue>>,
     pub rest: Rest,
 }
 

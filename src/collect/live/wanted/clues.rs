@@ -10,7 +10,7 @@ use crate::collect::live::limits::MAX_CLUES_PER_SOURCE;
 use crate::collect::live::read::Read;
 use crate::rules::{Facts, RuleTable, Voice, normalise, removed_apis};
 use crate::snapshot::Kind;
-use crate::snapshot::objects::{Crd, CsvPhase, MutatingWebhooks, OLM_NAMESPACES, ValidatingWebhooks};
+use crate::snapshot::objects::{Crd, CsvPhase, MutatingWebhooks, OLM_NAMESPACES, ServiceRef, ValidatingWebhooks};
 use crate::snapshot::operator::Operator;
 
 /// Remembers its answers, since each pass over the snapshot meets the same texts.
@@ -80,6 +80,9 @@ impl Wanted<'_> {
         }
         if let Some(name) = facts.get("webhook") {
             self.admission_webhook(name);
+        }
+        if let Some((namespace, name)) = facts.get("service_namespace").zip(facts.get("service")) {
+            self.behind_service(&ServiceRef { namespace: namespace.to_owned(), name: name.to_owned() });
         }
     }
 

@@ -71,7 +71,7 @@ impl<'a> Wanted<'a> {
         }
         let broke = lists.iter().filter_map(|list| self.ledger.failure(list)).any(|it| it.gap() == Gap::Broken);
         lists.into_iter().for_each(|list| self.add(list));
-        if let Some(service) = crd.conversion_service().filter(|_| broke) {
+        if let Some(service) = crd.conversion_service().filter(|_| broke || interest == Interest::Close) {
             self.behind_service(service);
         }
         if crd.spec.names.kind == DATA_SCIENCE_CLUSTER && !self.snapshot.instances(crd).is_empty() {

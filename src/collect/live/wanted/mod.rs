@@ -7,6 +7,8 @@ mod clues;
 mod crds;
 mod olm;
 mod pods;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeSet;
 
