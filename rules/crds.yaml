@@ -5,7 +5,7 @@ family: CRDs and stored data
 rules:
   - id: crd-stored-version-removed
     title: The new CRD drops a version that is still listed as stored
-    summary: "{operator|The operator} cannot {goal|upgrade}: CRD {crd} still lists {version} as stored"
+    summary: "{operator|The operator} cannot {goal|update its CRDs}: {version} is still a stored version of {crds|a CRD}"
     explanation: >-
       The new CRD drops a version in which objects may still be stored, so it is refused to keep them readable.
       Editing storedVersions without rewriting the objects first loses them.

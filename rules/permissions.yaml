@@ -9,7 +9,7 @@ rules:
     summary: "{operator|The operator} is denied access: {account|its account} may not {denied|hand out rights that it does not hold}"
     explanation: >-
       OLM checks only the rules that the CSV declares, so the CSV can be Succeeded meanwhile. A separate role is the
-      admin's workaround until the vendor ships a fix. Denials come one at a time, so another may follow.
+      admin's workaround until the vendor ships a fix.
     check: An access review for the account or, offline, the roles that are bound to it.
     subject: ServiceAccount/{account}
     patterns:
@@ -64,7 +64,7 @@ rules:
 
   - id: service-account-owned-by-other-csv
     title: The CSV's service account belongs to another CSV
-    summary: "CSV[[ {csv}]] is Pending: its service account[[ {account}]] is owned by {owner|another ClusterServiceVersion}"
+    summary: "CSV[[ {csv}]] is Pending: its service account[[ {account}]] is \"owned by another ClusterServiceVersion\"[[, {owner}]]"
     explanation: >-
       OLM starts a CSV only once it is among the account's owners. Never delete the account or strip its owners: an
       operator is running on it.

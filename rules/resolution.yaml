@@ -288,6 +288,18 @@ rules:
       - 'parse olm.constraint: {error...}'
       - 'csv {namespace}/{csv} in phase {phase} instead of Replacing'
       - 'lister caches incoherent for CSV {namespace}/{csv}'
+    symptom_of:
+      - "@plan"
+      - operator-group-missing
+      - operator-group-multiple
+      - package-not-found
+      - channel-not-found
+      - version-not-found
+      - csv-orphaned
+      - dependency-missing
+      - channel-graph-invalid
+      - catalog-unreachable
+      - catalog-missing
     confirm:
       - "{oc} get subscriptions.operators.coreos.com -n {namespace} -o yaml"
     fix:

@@ -80,7 +80,7 @@ pub struct Finding {
     pub alternatives: Vec<Alternative>,
     /// How it came about.
     pub causes: Vec<Finding>,
-    /// What it explains.
+    /// What it explains. These have no fix of their own.
     pub symptoms: Vec<Finding>,
 }
 

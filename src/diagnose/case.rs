@@ -139,6 +139,18 @@ impl<'a> Case<'a> {
         crds
     }
 
+    /// The objects in view of the kinds that an operator owns. A namespace's admin sees them without their CRDs.
+    pub fn operands_of(&self, operator: &Operator<'a>) -> Vec<(&'a str, &'a CustomObject)> {
+        let declared = operator.csvs.iter().flat_map(|csv| &csv.spec.customresourcedefinitions.owned);
+        let declared = declared.map(|owned| (owned.name.as_str(), owned.kind.as_str()));
+        let defined = self.crds_of(operator).into_iter().map(|crd| (crd.name(), crd.spec.names.kind.as_str()));
+        let objects = |(crd, kind): (&'a str, &str)| {
+            let group = crd.split_once('.').map_or("", |(_, group)| group);
+            self.snapshot.objects.custom(group, kind).iter().map(move |object| (crd, object))
+        };
+        declared.chain(defined).collect::<BTreeSet<_>>().into_iter().flat_map(objects).collect()
+    }
+
     pub fn bundle(&self, plan: &InstallPlan) -> Rc<Bundle> {
         let mut bundles = self.bundles.borrow_mut();
         bundles.entry(plan.reference()).or_insert_with(|| Rc::new(self.snapshot.bundle(plan))).clone()

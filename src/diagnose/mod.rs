@@ -45,3 +45,6 @@ pub fn diagnose(snapshot: &Snapshot, table: &RuleTable, options: &Options) -> Re
     trees.retain(|tree| case.concerns(&tree.suspect));
     overview::report(&case, &trees)
 }
+
+#[cfg(test)]
+mod tests;

@@ -1,5 +1,7 @@
 //! The report around the findings: the cluster, each operator's state, what was checked and what to collect.
 
+use std::collections::BTreeSet;
+
 use super::case::Case;
 use super::link::Tree;
 use super::suspect::Site;
@@ -11,10 +13,15 @@ use crate::snapshot::objects::Resource;
 use crate::snapshot::operator::Operator;
 
 /// Together these give what a live run reads. `oc adm inspect` of a namespace alone has no OLM objects and no CRDs.
-const COLLECT: [&str; 3] = [
-    "oc adm inspect --dest-dir=olm-evidence ns/{namespace}",
-    "oc adm inspect --dest-dir=olm-evidence -A subscriptions.operators.coreos.com,installplans,csv,operatorgroups,catalogsources",
-    "oc adm inspect --dest-dir=olm-evidence crd",
+const COLLECT_WITH_OC: &[&str] = &[
+    "{oc} adm inspect --dest-dir=olm-evidence ns/{namespace}",
+    "{oc} adm inspect --dest-dir=olm-evidence -A subscriptions.operators.coreos.com,installplans,csv,operatorgroups,catalogsources",
+    "{oc} adm inspect --dest-dir=olm-evidence crd",
+];
+const COLLECT_WITH_KUBECTL: &[&str] = &[
+    "{oc} get -n {namespace} subscriptions.operators.coreos.com,installplans,csv,operatorgroups,serviceaccounts,deployments,pods,events -o yaml > objects.yaml",
+    "{oc} get -A catalogsources,crd -o yaml > cluster.yaml",
+    "{oc} logs -n {namespace} -l pod-template-hash --all-containers --prefix --timestamps --tail=5000 > pods.log",
 ];
 
 pub fn report<'a>(case: &Case<'a>, trees: &[Tree<'a>]) -> Report {
@@ -55,12 +62,10 @@ fn state(operator: &Operator, trees: &[Tree]) -> OperatorState {
 
 fn checked(case: &Case, operators: &[&Operator]) -> Vec<String> {
     let total = |count: &dyn Fn(&Operator) -> usize| operators.iter().map(|operator| count(operator)).sum();
-    let containers: Vec<_> = case.snapshot.logs.iter().filter_map(|log| log.container.as_ref()).collect();
-    let logs = |operator: &Operator| {
-        let is_its =
-            |pod: &str, namespace: &str| operator.pods.iter().any(|it| (it.name(), it.namespace()) == (pod, namespace));
-        containers.iter().filter(|container| is_its(&container.pod, &container.namespace)).count()
-    };
+    let pods = operators.iter().flat_map(|operator| &operator.pods);
+    let pods: BTreeSet<_> = pods.map(|pod| (pod.namespace(), pod.name())).collect();
+    let containers = case.snapshot.logs.iter().filter_map(|log| log.container.as_ref());
+    let logs = containers.filter(|it| pods.contains(&(it.namespace.as_str(), it.pod.as_str()))).count();
     let counts: [(usize, &str); 8] = [
         (total(&|it| it.subscriptions.len()), "Subscription"),
         (total(&|it| it.extension.iter().len()), "ClusterExtension"),
@@ -68,8 +73,8 @@ fn checked(case: &Case, operators: &[&Operator]) -> Vec<String> {
         (total(&|it| it.csvs.len()), "CSV"),
         (total(&|it| case.crds_of(it).len()), "CRD"),
         (total(&|it| it.deployments.len()), "Deployment"),
-        (total(&|it| it.pods.len()), "pod"),
-        (total(&logs), "container log"),
+        (pods.len(), "pod"),
+        (logs, "container log"),
     ];
     counts.into_iter().filter(|(number, _)| *number > 0).map(|(number, noun)| words::count(number, noun)).collect()
 }
@@ -88,5 +93,6 @@ fn to_collect(case: &Case, findings: &[Finding], operators: &[&Operator]) -> Vec
     let of_finding = failures.iter().find_map(|finding| finding.namespace.as_deref());
     let of_operator = operators.first().map(|operator| operator.id.namespace.as_str());
     facts.set("namespace", of_finding.or(case.namespace).or(of_operator).unwrap_or_default());
-    COLLECT.iter().map(|command| template::command(command, &facts, "oc").text).collect()
+    let commands = if case.options.client.program == "oc" { COLLECT_WITH_OC } else { COLLECT_WITH_KUBECTL };
+    commands.iter().map(|command| template::command(command, &facts, &case.client()).text).collect()
 }

@@ -214,6 +214,10 @@ impl<'a> Suspect<'a> {
         }
         // A doubtful sighting must not add steps to a fix that will be run.
         if (other.severity, other.confidence) == (self.severity, self.confidence) {
+            let (denied, also_denied) = (self.fact("denied"), other.facts.text("denied"));
+            if !denied.contains(also_denied) && denied.matches(" or ").count() < 2 {
+                self.facts.set("denied", format!("{denied} or {also_denied}"));
+            }
             other.notes.into_iter().for_each(|note| self.note(note));
             if let (Some(own), Some(more)) = (&mut self.repairs, other.repairs) {
                 more.into_iter().for_each(|repair| add_repair(own, repair));
@@ -266,6 +270,6 @@ fn goal(operator: &Operator) -> Option<String> {
     let version = operator.csv(wanted).map(Csv::version).or(version::split_csv_name(wanted).1).unwrap_or(wanted);
     Some(match operator.old_csv() {
         Some(old) => format!("upgrade from {} to {version}", old.version()),
-        None => format!("reach {version}"),
+        None => format!("install {version}"),
     })
 }

@@ -6,24 +6,36 @@ use std::collections::BTreeSet;
 use super::case::Case;
 use super::link::{Tree, is_pod_trouble};
 use super::suspect::{Site, Suspect, add_repair};
-use crate::fix::{Repair, Workshop};
+use crate::fix::{Remedy, Repair, Workshop};
 use crate::report::{Confidence, Finding, OperatorName};
 use crate::rules::{Retry, Severity, TableStep, template};
 use crate::snapshot::objects::{OperatorGroup, PlanPhase};
 
+/// A symptom goes with its cause, and acting on it alone tends to do harm, so it gets no fix.
+#[derive(Clone, Copy)]
+enum Role<'t, 'a> {
+    Root { peers: &'t [Tree<'a>] },
+    Cause,
+    Symptom,
+}
+
 pub fn findings<'a>(case: &Case<'a>, trees: &[Tree<'a>]) -> Vec<Finding> {
-    let mut findings: Vec<_> = trees.iter().map(|tree| finding(case, tree, trees)).collect();
+    let mut findings: Vec<_> = trees.iter().map(|tree| finding(case, tree, Role::Root { peers: trees })).collect();
     findings.sort_by_key(|it| (Reverse((it.severity, it.affected.len(), it.confidence)), it.namespace.clone()));
     findings
 }
 
-fn finding<'a>(case: &Case<'a>, tree: &Tree<'a>, peers: &[Tree<'a>]) -> Finding {
+fn finding<'a>(case: &Case<'a>, tree: &Tree<'a>, role: Role<'_, 'a>) -> Finding {
     let suspect = &tree.suspect;
     let workshop = Workshop { snapshot: case.snapshot, operators: case.operators, client: case.options.client };
-    let remedy = workshop.remedy(suspect.operator, &complete_fix(case, tree, peers));
-    let branches = |trees: &[Tree<'a>]| {
+    let remedy = match role {
+        Role::Root { peers } => workshop.remedy(suspect.operator, &complete_fix(case, tree, peers)),
+        Role::Cause => workshop.remedy(suspect.operator, &own_repairs(case, tree)),
+        Role::Symptom => Remedy::default(),
+    };
+    let branches = |trees: &[Tree<'a>], role| {
         let shown = trees.iter().filter(|tree| !case.options.ignored.contains(&tree.suspect.rule.id));
-        shown.map(|tree| finding(case, tree, &[])).collect()
+        shown.map(|tree| finding(case, tree, role)).collect()
     };
     let explanation = [suspect.explanation.clone().unwrap_or_else(|| suspect.rule.explanation.clone())];
     let sentences =
@@ -48,8 +60,8 @@ fn finding<'a>(case: &Case<'a>, tree: &Tree<'a>, peers: &[Tree<'a>]) -> Finding 
         confirm: confirming_commands(case, suspect),
         fix: remedy.fix,
         alternatives: remedy.alternatives,
-        causes: branches(&tree.causes),
-        symptoms: branches(&tree.symptoms),
+        causes: branches(&tree.causes, Role::Cause),
+        symptoms: branches(&tree.symptoms, Role::Symptom),
     }
 }
 
@@ -71,7 +83,9 @@ fn situation(case: &Case, suspect: &Suspect) -> Vec<String> {
     let mut groups = case.snapshot.within::<OperatorGroup>(&operator.id.namespace);
     let fails_forward = groups.any(|group| group.spec.upgrade_strategy.contains("UnsafeFailForward"));
     let warning = "The OperatorGroup has UnsafeFailForward set, so OLM may skip this version and its migrations.";
-    let running = old.map(|csv| format!("{} is still running.", csv.version()));
+    let misleads = operator.subscription().is_some_and(|it| it.status.state == "AtLatestKnown");
+    let despite = if misleads { ", although the Subscription says AtLatestKnown" } else { "" };
+    let running = old.map(|csv| format!("{} is still running{despite}.", csv.version()));
     running.into_iter().chain(fails_forward.then(|| warning.to_owned())).collect()
 }
 

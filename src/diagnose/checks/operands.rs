@@ -23,14 +23,13 @@ pub fn detect_not_ready<'a>(case: &Case<'a>) -> Suspects<'a> {
 
 fn not_ready<'a>(case: &Case<'a>, operator: &'a Operator<'a>) -> Option<Suspect<'a>> {
     let is_fault = |it: &&Condition| matches!(it.kind.as_str(), "Ready" | "Available" | "Degraded") && is_trouble(it);
-    let objects =
-        case.crds_of(operator).into_iter().flat_map(|crd| case.snapshot.instances(crd).iter().map(move |it| (crd, it)));
+    let objects = case.operands_of(operator).into_iter();
     let mut faults: Vec<_> =
         objects.filter_map(|(crd, it)| Some((crd, it, it.conditions.iter().find(is_fault)?))).collect();
     faults.sort_by_key(|(_, _, fault)| std::cmp::Reverse(fault.last_transition_time));
     let &(crd, _, newest) = faults.first()?;
     let mut suspect = Suspect::about(case, "operand-not-ready", operator, Site::Elsewhere);
-    suspect.facts.set("crd", crd.name());
+    suspect.facts.set("crd", crd);
     suspect.facts.set(
         "count",
         format!("{} {}", words::count(faults.len(), "object"), if faults.len() == 1 { "is" } else { "are" }),

@@ -13,6 +13,7 @@ use crate::snapshot::objects::{Crd, InstallPlan, Resource};
 
 pub fn removed<'a>(case: &Case<'a>, suspect: &mut Suspect<'a>) -> Verdict {
     let (name, version) = (suspect.fact("crd"), suspect.fact("version"));
+    suspect.facts.set("crds", &name);
     if name.is_empty() || version.is_empty() {
         return Verdict::Unverified;
     }
@@ -27,11 +28,18 @@ pub fn removed<'a>(case: &Case<'a>, suspect: &mut Suspect<'a>) -> Verdict {
             show_crd(case, suspect, crd);
         }
     }
+    let at_stake: usize =
+        blockers.iter().filter_map(|it| case.snapshot.crd(&it.crd)).map(|crd| known_count(case, crd)).sum();
+    if at_stake > 0 {
+        suspect.note(format!("At stake: {}.", words::count(at_stake, "known object")));
+    }
     if let [_, others @ ..] = &blockers[..]
         && !others.is_empty()
     {
         let others = words::list(others.iter().map(|blocker| &blocker.crd));
-        suspect.note(format!("The same holds for {others}; errors name only one CRD at a time."));
+        suspect.note(format!("Errors name one CRD at a time, and the same holds for {others}."));
+        let alike = blockers.iter().filter(|blocker| blocker.versions.contains(&version));
+        suspect.facts.set("crds", words::list(alike.map(|blocker| &blocker.crd)));
     }
     if suspect.plan().is_some_and(InstallPlan::awaits_approval) {
         let csv = suspect.fact("csv");
@@ -108,6 +116,13 @@ fn show_crd(case: &Case, suspect: &mut Suspect, crd: &Crd) {
     let text = format!("storedVersions [{stored}], storage version {storage}, {}", population(case, crd));
     suspect.show(crd.reference(), text);
     suspect.anchors.insert(crd.reference());
+}
+
+fn known_count(case: &Case, crd: &Crd) -> usize {
+    match case.snapshot.coverage.census.get(crd.name()) {
+        Some(Census::Counted(number) | Census::AtLeast(number)) => *number,
+        _ => case.snapshot.instances(crd).len(),
+    }
 }
 
 /// How many objects a CRD holds, claiming no more than is known.

@@ -3,15 +3,15 @@
 use std::collections::BTreeSet;
 
 use super::verify;
-use crate::diagnose::case::{Case, GRACE};
+use crate::diagnose::case::{Case, GRACE, attempt};
 use crate::diagnose::suspect::{Site, Suspect};
 use crate::diagnose::{Suspects, statements};
 use crate::fix::Repair;
 use crate::report::Confidence;
 use crate::rules::{Risk, Severity};
+use crate::snapshot::Stored;
 use crate::snapshot::objects::*;
 use crate::snapshot::operator::Operator;
-use crate::snapshot::{Origin, Stored};
 
 pub fn account_for_the_rest<'a>(case: &Case<'a>, suspects: &mut Suspects<'a>) {
     for operator in case.examined() {
@@ -82,9 +82,7 @@ fn csv_fallback<'a>(case: &Case<'a>, operator: &'a Operator<'a>, csv: &'a Csv) -
     }
     let state = [format!("{:?}", status.phase), status.reason.clone(), status.message.clone()];
     suspect.show(csv.reference(), state.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(": "));
-    let failure = crate::diagnose::case::attempt(csv)
-        .iter()
-        .rfind(|it| it.phase == CsvPhase::Failed && it.message != status.message);
+    let failure = attempt(csv).iter().rfind(|it| it.phase == CsvPhase::Failed && it.message != status.message);
     if let Some(failure) = failure {
         suspect.show(format!("{}, earlier {}", csv.reference(), failure.reason), &failure.message);
     }
@@ -99,6 +97,8 @@ fn csv_fallback<'a>(case: &Case<'a>, operator: &'a Operator<'a>, csv: &'a Csv) -
 
 /// An operator whose next object OLM has yet to make or to look at.
 fn unmoved<'a>(case: &Case<'a>, operator: &'a Operator<'a>) -> Option<Suspect<'a>> {
+    let (snapshot, namespace) = (case.snapshot, &operator.id.namespace);
+    let saw_all = snapshot.has_all::<Csv>(namespace) && snapshot.has_all::<InstallPlan>(namespace);
     let plan = operator.plan.filter(|plan| plan.status.phase != PlanPhase::Complete);
     let (waiting, since) = match (operator.wanted_csv(), plan, operator.subscription(), operator.extension) {
         (Some(csv), ..) => (csv.reference(), csv.metadata.creation_timestamp),
@@ -106,8 +106,8 @@ fn unmoved<'a>(case: &Case<'a>, operator: &'a Operator<'a>) -> Option<Suspect<'a
             (plan.reference(), subscription.status.last_updated.max(plan.metadata.creation_timestamp))
         }
         (_, _, Some(subscription), _) => {
-            // Files may simply not have the CSV that it names.
-            let is_waiting = case.snapshot.origin == Origin::Live || operator.wanted().is_none();
+            // The CSV that it names may simply not have been read.
+            let is_waiting = saw_all || operator.wanted().is_none();
             (
                 is_waiting.then(|| subscription.reference())?,
                 subscription.status.last_updated.max(subscription.metadata.creation_timestamp),

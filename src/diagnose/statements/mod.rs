@@ -141,6 +141,7 @@ impl<'a> Statement<'a> {
 }
 
 fn quote(text: &str, span: Range<usize>) -> String {
+    let text = text.find(r#","stacktrace":"#).filter(|start| *start >= span.end).map_or(text, |start| &text[..start]);
     if text.len() <= QUOTED_WHOLE {
         return text.to_owned();
     }

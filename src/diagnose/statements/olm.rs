@@ -71,7 +71,8 @@ fn of_condition<'a>(
     };
     let source = format!("{}, {}", subscription.reference(), condition.kind);
     let text = if condition.message.is_empty() && fallback.is_some() { &condition.reason } else { &condition.message };
-    Some(Statement::new(source, text, site).or_else(fallback))
+    let needs_parent = condition.message.is_empty() && condition.kind == "ResolutionFailed" && !subscription.is_whole();
+    Some(Statement { needs_parent, ..Statement::new(source, text, site).or_else(fallback) })
 }
 
 /// OLM sets ResolutionFailed while two CSVs of a package exist, and leaves it there after the upgrade.
@@ -161,6 +162,9 @@ fn about_requirement<'a>(mut statement: Statement<'a>, requirement: &Requirement
     }
     match (requirement.kind.as_str(), requirement.status.as_str()) {
         (_, "DeploymentNotFound") => statement.or_else(Some("bundle-invalid")),
+        ("", _) if requirement.dependents.iter().any(Requirement::is_unmet) => {
+            statement.or_else(Some("rbac-requirement-unmet"))
+        }
         ("CustomResourceDefinition", _) => statement.with("crd", &requirement.name),
         ("ServiceAccount", _) => statement.with("account", &requirement.name),
         ("PolicyRule", "NotSatisfied") => statement.or_else(Some("rbac-requirement-unmet")),

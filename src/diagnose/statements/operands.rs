@@ -23,10 +23,8 @@ pub fn is_trouble(condition: &Condition) -> bool {
 pub fn statements<'a>(case: &Case<'a>) -> Vec<Statement<'a>> {
     let mut all = Vec::new();
     for operator in case.examined() {
-        let owned = case.crds_of(operator);
-        all.extend(
-            conditions(owned.iter().flat_map(|crd| case.snapshot.instances(crd))).map(|it| it.about([operator])),
-        );
+        let operands = case.operands_of(operator).into_iter().map(|(_, object)| object);
+        all.extend(conditions(operands).map(|statement| statement.about([operator])));
         all.extend(failed_lists(case, operator));
     }
     if case.operators.is_empty() {

@@ -1,0 +1,91 @@
+use serde_json::json;
+
+use super::cluster::*;
+use super::crds::unmigrated;
+
+/// The operator `atlas` under OLM v1, with 1.0.0 installed.
+fn extension(cluster: Cluster, reason: &str, message: &str) -> Cluster {
+    let conditions =
+        [condition("Installed", "True", "Succeeded", ""), condition("Progressing", "True", reason, message)];
+    let extension = json!({
+        "spec": {"namespace": "geo", "serviceAccount": {"name": "installer"}, "source": {"catalog": {"packageName": "atlas"}}},
+        "status": {"conditions": conditions, "install": {"bundle": {"name": OLD, "version": "1.0.0"}}},
+    });
+    let owned = json!({"metadata": {"labels": {"olm.operatorframework.io/owner-name": "atlas"}}});
+    (cluster.without("Subscription", "geo/atlas").without("ClusterServiceVersion", "geo/atlas.v1.0.0"))
+        .without("OperatorGroup", "geo/main")
+        .with("ClusterExtension", "atlas", extension)
+        .with("Deployment", "geo/atlas", owned.clone())
+        .with("CustomResourceDefinition", CRD, owned)
+}
+
+fn retrying(message: &str) -> Cluster {
+    extension(Cluster::healthy(), "Retrying", message)
+}
+
+#[test]
+fn progressing_with_reason_succeeded_is_healthy() {
+    let report = extension(Cluster::healthy(), "Succeeded", "desired state reached").diagnose();
+    assert!(report.findings.is_empty());
+    assert_eq!(report.operators[0].running.as_deref(), Some("1.0.0"));
+}
+
+#[test]
+fn the_same_rules_apply_with_no_plan_to_retry() {
+    let error = r#"validating upgrade for CRD "maps.atlas.example.com": storedVersionRemoval: stored versions removed : [v1beta1]"#;
+    let commands =
+        extension(unmigrated(), "Retrying", error).diagnose().confirmed("crd-stored-version-removed").commands();
+    assert!(commands.contains("storedVersions") && !commands.contains("installplan"));
+}
+
+#[test]
+fn each_v1_wording_reaches_its_rule() {
+    for (message, rule) in [
+        (r#"no bundles found for package "atlas""#, "package-not-found"),
+        (r#"no bundles found for package "atlas" in channels [beta]"#, "channel-not-found"),
+        (r#"no bundles found for package "atlas" matching version "9.x""#, "version-not-found"),
+        (r#"error upgrading from currently installed version "1.0.0": no bundles found"#, "no-upgrade-path"),
+        ("unsupported bundle: webhookDefinitions are not supported", "bundle-unsupported"),
+        ("invalid ClusterExtension configuration: unknown field \"colour\"", "extension-config-invalid"),
+        ("installation cannot proceed due to missing ServiceAccount", "scoped-service-account-missing"),
+        (
+            "Service 'atlas' already exists in namespace 'geo' and cannot be managed by operator-controller",
+            "resource-owner-conflict",
+        ),
+        ("the moon is in the wrong phase", "extension-failed"),
+    ] {
+        assert!(!retrying(message).diagnose().only(rule).commands().contains("subscription"), "{rule}");
+    }
+}
+
+#[test]
+fn an_unsafe_change_names_the_objects_that_use_the_field() {
+    let error =
+        r#"validating upgrade for CRD "maps.atlas.example.com": existingFieldRemoval: removed field : v1.^.spec.scale"#;
+    retrying(error).diagnose().confirmed("crd-upgrade-unsafe").says(&["is set in geo/world"]);
+}
+
+#[test]
+fn an_ambiguous_package_is_settled_by_the_priorities() {
+    let with_priority = |priority: i64| {
+        (retrying(r#"found bundles for package "atlas" in multiple catalogs with the same priority [east west]"#))
+            .with("ClusterCatalog", "east", json!({}))
+            .with("ClusterCatalog", "west", json!({"spec": {"priority": priority}}))
+            .diagnose()
+    };
+    with_priority(0).confirmed("package-ambiguous");
+    assert!(!with_priority(5).failures().contains(&"package-ambiguous"));
+}
+
+#[test]
+fn a_catalog_that_is_not_served_explains_a_missing_package() {
+    let failing = json!({"status": {"conditions": [condition("Progressing", "True", "Retrying", "source catalog content: unauthorized")]}});
+    let report = retrying(r#"no bundles found for package "atlas""#).with("ClusterCatalog", "east", failing).diagnose();
+    assert_eq!(report.confirmed("catalog-unreachable").subject.as_ref().unwrap().kind, "ClusterCatalog");
+}
+
+#[test]
+fn an_installed_extension_can_still_have_a_crashing_pod() {
+    let cluster = extension(Cluster::healthy(), "Succeeded", "").with_container(super::workload::crashing("Error"));
+    cluster.diagnose().confirmed("operator-crash-loop");
+}

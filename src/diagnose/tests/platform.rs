@@ -1,0 +1,94 @@
+use serde_json::json;
+
+use super::cluster::*;
+use super::rules;
+use crate::rules::Severity;
+
+const WATCH_FAILS: &str = "failed to list *v1beta1.CronJob: the server could not find the requested resource";
+
+#[test]
+fn a_removed_api_names_its_release_and_replacement() {
+    let mut cluster = Cluster::healthy().logs(WATCH_FAILS);
+    cluster.diagnose().confirmed("api-removed").says(&["batch/v1beta1", "1.25", "4.12", "batch/v1."]);
+    cluster.served.push(("batch/v1beta1", vec!["CronJob"]));
+    cluster.diagnose().assert_quiet();
+}
+
+#[test]
+fn an_add_on_api_is_missing_rather_than_removed() {
+    let error = "GroupVersionKind monitoring.coreos.com/v1, Kind=ServiceMonitor not found on the cluster";
+    let mut cluster = Cluster::healthy().upgrade_failed(error, &[]);
+    cluster.served = vec![("monitoring.coreos.com/v1", vec![])];
+    cluster.diagnose().confirmed("required-api-missing");
+    cluster.served = vec![("monitoring.coreos.com/v1", vec!["ServiceMonitor"])];
+    cluster.diagnose().confirmed("install-plan-needs-retry");
+}
+
+#[test]
+fn a_deprecation_matters_only_to_the_clusters_next_upgrade() {
+    let warning = "W0101 batch/v1beta1 CronJob is deprecated in v1.21+, unavailable in v1.25+; use batch/v1 CronJob";
+    let mut cluster = Cluster::healthy().logged("geo", POD, warning, EARLIER);
+    cluster.kubernetes = "v1.24.3";
+    cluster.diagnose().assert_quiet();
+    let mut cluster = cluster.in_all_namespaces();
+    assert_eq!(cluster.diagnose().confirmed("api-removed").says(&["blocks"]).severity, Severity::Warning);
+    cluster.kubernetes = "v1.23.3";
+    cluster.diagnose().assert_quiet();
+}
+
+#[test]
+fn the_minimum_version_is_held_against_the_cluster() {
+    let message = "CSV version requirement not met: minKubeVersion (1.31.0) > server version (1.29.5)";
+    let mut cluster = Cluster::healthy().requires("ClusterServiceVersion", OLD, "PresentNotSatisfied", message);
+    cluster.diagnose().confirmed("min-kube-version").says(&["1.31.0"]);
+    cluster.kubernetes = "v1.31.2";
+    assert!(!cluster.diagnose().failures().contains(&"min-kube-version"));
+}
+
+#[test]
+fn a_ceiling_blocks_the_next_minor_and_compares_as_numbers() {
+    let diagnose = |ceiling: &str, running: &str| {
+        let properties = json!({"properties": [{"type": "olm.maxOpenShiftVersion", "value": ceiling}]}).to_string();
+        (Cluster::healthy()
+            .with_csv(OLD, json!({"metadata": {"annotations": {"operatorframework.io/properties": properties}}})))
+        .with("ClusterVersion", "version", json!({"status": {"desired": {"version": running}}}))
+        .in_all_namespaces()
+        .diagnose()
+    };
+    diagnose("4.9", "4.9.12").confirmed("max-openshift-version").says(&[OLD]);
+    diagnose("4.10", "4.9.12").assert_quiet();
+    diagnose("5.0", "4.22.1").assert_quiet();
+}
+
+#[test]
+fn a_terminating_namespace_names_what_remains() {
+    let remaining =
+        condition("NamespaceContentRemaining", "True", "", "maps.atlas.example.com has 1 resource instances");
+    let with = |phase| {
+        Cluster::healthy().with("Namespace", "geo", json!({"status": {"phase": phase, "conditions": [remaining]}}))
+    };
+    with("Terminating").diagnose().confirmed("namespace-terminating").says(&["1 resource instances"]);
+    with("Active").diagnose().assert_quiet();
+}
+
+#[test]
+fn a_subscription_that_nothing_acts_on_points_at_olm_after_five_minutes() {
+    let cluster = Cluster::healthy().uninstalled();
+    cluster.clone().with_subscription(json!({"status": {"lastUpdated": JUST_NOW}})).diagnose().assert_in_progress();
+    cluster.diagnose().only("olm-not-running");
+
+    let crashing = json!({
+        "metadata": {"ownerReferences": [{"kind": "ReplicaSet", "name": "catalog-operator-7f"}]},
+        "status": {"containerStatuses": [{"name": "main", "state": {"waiting": {"reason": "CrashLoopBackOff"}}}]},
+    });
+    let report = cluster.with("Pod", "olm/catalog-operator-7f-q2m8c", crashing).diagnose();
+    assert_eq!(rules(&report.confirmed("operator-crash-loop").symptoms), ["olm-not-running"]);
+}
+
+#[test]
+fn olms_own_log_speaks_only_for_an_operator_that_is_stuck() {
+    let line = r#"sync "geo/install-x7k2p" failed: etcdserver: request is too large"#;
+    let with_log = |cluster: Cluster| cluster.logged("olm", "catalog-operator-7f-q2m8c", line, JUST_NOW).diagnose();
+    with_log(Cluster::healthy()).assert_quiet();
+    with_log(Cluster::healthy().uninstalled()).only("install-plan-too-large");
+}
