@@ -67,7 +67,9 @@ fn values(flag: &Arg, before: &[String]) -> Option<Vec<String>> {
     match flag.get_id().as_str() {
         "namespace" => Some(namespaces(before)),
         "explain" | "ignore" => Some(rule_ids(before)),
-        _ if flag.get_value_hint() == clap::ValueHint::AnyPath => None,
+        _ if flag.get_value_names().into_iter().flatten().any(|name| name.starts_with("FILE") || name == "PATH") => {
+            None
+        }
         _ => Some(flag.get_possible_values().iter().map(|value| value.get_name().to_owned()).collect()),
     }
 }

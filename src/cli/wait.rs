@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use super::doctor::Diagnosis;
 use super::error::Error;
 use super::terminal;
+use crate::redact::mask_credentials;
 use crate::report::{Finding, Report};
 use crate::rules::Severity;
 use crate::snapshot::coverage::{Gap, Unchecked};
@@ -26,7 +27,20 @@ pub fn is_settled(report: &Report) -> bool {
 pub fn until_settled(patience: Duration, examine: impl Fn() -> Result<Diagnosis, Error>) -> Result<Diagnosis, Error> {
     let start = Instant::now();
     let tell = |line: &str| terminal::note(&format!("[{:>4}s] {line}", start.elapsed().as_secs()));
-    let mut latest = examine()?;
+    let pause = || {
+        let left = patience.saturating_sub(start.elapsed());
+        // The longer it has taken, the less a second matters, and a sick API server is spared.
+        thread::sleep((start.elapsed() / 10).clamp(MIN_PAUSE, MAX_PAUSE).min(left));
+    };
+    let mut latest = loop {
+        match examine() {
+            Err(Error::Live(error)) if error.may_pass() && start.elapsed() < patience => {
+                tell(&mask_credentials(&format!("trying again: {error}")));
+                pause();
+            }
+            first => break first?,
+        }
+    };
     let mut shown = Outstanding::new();
     loop {
         let now = outstanding(&latest);
@@ -35,13 +49,11 @@ pub fn until_settled(patience: Duration, examine: impl Fn() -> Result<Diagnosis,
         if is_settled(&latest.report) {
             return Ok(latest);
         }
-        let left = patience.saturating_sub(start.elapsed());
-        if left.is_zero() {
+        if start.elapsed() >= patience {
             tell("the time ran out");
             return Ok(latest);
         }
-        // The longer it has taken, the less a second matters, and a sick API server is spared.
-        thread::sleep((start.elapsed() / 10).clamp(MIN_PAUSE, MAX_PAUSE).min(left));
+        pause();
         match examine() {
             Ok(diagnosis) => latest = diagnosis,
             Err(error) => mark_stale(&mut latest.report, &error),

@@ -1,25 +1,24 @@
 //! Lays out one finding: what is wrong, how we know and what to run, and only then the background.
 
-use super::chain;
-use super::document::{Block, Line, Marker, Tone};
-use crate::fix::Step;
+use super::document::{Block, Line, Tone};
+use super::{chain, steps};
 use crate::report::{Confidence, Evidence, Finding, OperatorName, OperatorState};
-use crate::rules::{Actor, Risk};
+use crate::rules::Actor;
 
-/// `chains` are the operators to draw under it.
-pub fn section(finding: &Finding, chains: &[&OperatorState]) -> Block {
-    let mut body = vec![Block::Prose(standing(finding))];
+/// `home` is the namespace that the headline has named, and `chains` are the operators to draw under the finding.
+pub fn section(finding: &Finding, home: Option<&str>, chains: &[&OperatorState]) -> Block {
+    let mut body = vec![Block::Prose(standing(finding, home))];
     body.extend((!finding.explanation.is_empty()).then(|| Block::prose(&finding.explanation)));
     body.extend(Block::section("Evidence", finding.evidence.iter().map(evidence)));
     body.extend(Block::section("Why it happened", finding.causes.iter().flat_map(in_brief)));
     if finding.confidence == Confidence::Likely {
         body.extend(Block::section("Confirm it first", finding.confirm.iter().cloned().map(Block::Command)));
     }
-    body.extend(fix("Fix", &finding.fix.steps));
+    body.extend(steps::fix(&finding.fix.steps));
     body.extend(Block::section("Also explains", finding.symptoms.iter().flat_map(in_brief)));
     let trees = chains.iter().map(|operator| Block::Figure(chain::tree(&operator.chain)));
     body.extend(Block::section("Where it stands", trees));
-    body.extend(finding.alternatives.iter().filter_map(|it| fix(&format!("Alternative: {}", it.title), &it.fix.steps)));
+    body.extend(finding.alternatives.iter().filter_map(|it| steps::alternative(it, &finding.fix.steps)));
     Block::Section(heading(finding), body)
 }
 
@@ -37,14 +36,14 @@ pub fn who_acts(actor: Actor) -> &'static str {
 }
 
 /// Where it is, how sure it is, and who must act.
-fn standing(finding: &Finding) -> Line {
+fn standing(finding: &Finding, home: Option<&str>) -> Line {
     let place = match (&finding.namespace, finding.affected.as_slice()) {
         (_, several @ [_, _, ..]) => {
-            let names: Vec<String> = several.iter().map(|it| name(it, finding.namespace.as_deref())).collect();
+            let names: Vec<String> = several.iter().map(|it| name(it, home)).collect();
             format!("Holds up {} operators: {}. ", names.len(), names.join(", "))
         }
-        (Some(namespace), _) => format!("In {namespace}. "),
-        (None, _) => String::new(),
+        (Some(namespace), _) if home != Some(namespace) => format!("In {namespace}. "),
+        _ => String::new(),
     };
     let line = Line::new(Tone::Faint, place);
     let line = match finding.confidence {
@@ -59,7 +58,7 @@ fn standing(finding: &Finding) -> Line {
 }
 
 /// The package, and its namespace unless that goes without saying.
-pub fn name(operator: &OperatorName, home: Option<&str>) -> String {
+fn name(operator: &OperatorName, home: Option<&str>) -> String {
     let package = if operator.package.is_empty() { "an operator" } else { &operator.package };
     if operator.namespace.is_empty() || Some(operator.namespace.as_str()) == home {
         package.to_owned()
@@ -82,37 +81,9 @@ fn source(evidence: &Evidence) -> String {
 /// A cause or a symptom in one sentence, followed by those that it has in turn.
 fn in_brief(finding: &Finding) -> Vec<Block> {
     let doubt = if finding.confidence == Confidence::Likely { ", likely" } else { "" };
-    let line = Line::from(&finding.summary).and(Tone::Faint, format!(" ({}{doubt})", finding.rule));
+    let repeated = finding.evidence.iter().map(|evidence| evidence.count).max().filter(|count| *count > 1);
+    let times = repeated.map(|count| format!(", seen {count} times")).unwrap_or_default();
+    let line = Line::from(&finding.summary).and(Tone::Faint, format!(" ({}{times}{doubt})", finding.rule));
     let further = finding.causes.iter().chain(&finding.symptoms).flat_map(in_brief);
     [Block::bullet(line, Vec::new())].into_iter().chain(further).collect()
-}
-
-/// The heading names every risk, so that nobody finds one out halfway through.
-pub fn fix(title: &str, steps: &[Step]) -> Option<Block> {
-    let mut risks: Vec<Risk> = steps.iter().map(|step| step.risk).collect();
-    risks.sort_by(|a, b| b.cmp(a));
-    risks.dedup();
-    let worst = *risks.first()?;
-    risks.retain(|risk| *risk != Risk::Safe || worst == Risk::Safe);
-    let names: Vec<String> = risks.iter().map(Risk::to_string).collect();
-    let heading = Line::new(Tone::Strong, title).and(tone(worst), format!(" (risk: {})", names.join(", ")));
-    Some(Block::Section(heading, steps.iter().zip(1..).map(|(it, number)| step(it, number)).collect()))
-}
-
-fn step(step: &Step, number: usize) -> Block {
-    let label = if step.risk == Risk::Safe { String::new() } else { format!("[{}] ", step.risk) };
-    let title = Line::new(tone(step.risk), label).and(Tone::Plain, &step.title);
-    let remark = |label: &str, text: &String| Block::Prose(Line::new(Tone::Faint, format!("{label}: {text}")));
-    let mut body: Vec<Block> = step.command.iter().cloned().map(Block::Command).collect();
-    body.extend(step.expect.iter().map(|text| remark("Expect", text)));
-    body.extend(step.undo.iter().map(|text| remark("Undo", text)));
-    Block::Item(Marker::Number(number), title, body)
-}
-
-fn tone(risk: Risk) -> Tone {
-    match risk {
-        Risk::Safe => Tone::Good,
-        Risk::Upgrade | Risk::Privilege | Risk::Outage => Tone::Caution,
-        Risk::DataLoss => Tone::Bad,
-    }
 }

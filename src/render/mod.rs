@@ -11,6 +11,7 @@ mod overview;
 mod published;
 pub mod rules;
 mod safe;
+mod steps;
 mod text;
 
 use serde::Serialize;

@@ -11,13 +11,15 @@ use crate::snapshot::coverage::Gap;
 pub fn document(report: &Report) -> Vec<Block> {
     let mut undrawn: BTreeMap<&OperatorName, &OperatorState> =
         report.operators.iter().map(|operator| (&operator.name, operator)).collect();
-    let mut document = vec![summary(report)];
+    let home = home(report);
+    let mut document = vec![summary(report, home)];
     for finding in &report.findings {
         let stuck = finding.affected.iter().filter(|_| is_problem(finding) || finding.in_progress);
         let chains = stuck.filter_map(|name| undrawn.remove(name)).filter(|operator| !operator.chain.is_empty());
-        document.push(finding::section(finding, &chains.collect::<Vec<_>>()));
+        document.push(finding::section(finding, home, &chains.collect::<Vec<_>>()));
     }
-    let others: Vec<Line> = undrawn.values().map(|operator| one_line(operator, report)).collect();
+    let is_unsure = has_broken_reads(report);
+    let others: Vec<Line> = undrawn.values().map(|operator| one_line(operator, home, is_unsure)).collect();
     document.extend((!others.is_empty()).then_some(Block::Figure(others)));
     document.extend(unchecked(report));
     document.extend(request(report));
@@ -32,8 +34,18 @@ fn has_broken_reads(report: &Report) -> bool {
     report.unchecked.iter().any(|unchecked| unchecked.gap == Gap::Broken)
 }
 
-fn summary(report: &Report) -> Block {
-    let place = match (&report.namespace, &report.cluster.server) {
+/// The namespace that was asked about, or the only one that the files speak of.
+fn home(report: &Report) -> Option<&str> {
+    if report.namespace.is_some() || report.cluster.server.is_some() {
+        return report.namespace.as_deref();
+    }
+    let of_findings = report.findings.iter().map(|finding| finding.namespace.as_deref().unwrap_or_default());
+    let all: BTreeSet<&str> = report.operators.iter().map(|it| it.name.namespace.as_str()).chain(of_findings).collect();
+    all.first().copied().filter(|only| all.len() == 1 && !only.is_empty())
+}
+
+fn summary(report: &Report, home: Option<&str>) -> Block {
+    let place = match (home, &report.cluster.server) {
         (Some(namespace), _) => namespace,
         (None, Some(_)) => "All namespaces",
         (None, None) => "Input",
@@ -47,13 +59,12 @@ fn summary(report: &Report) -> Block {
     if !setting.is_empty() {
         headline = headline.and(Tone::Faint, format!(" ({})", setting.join(", ")));
     }
-    let mut body = Vec::new();
-    if report.findings.len() > 1 {
-        body.extend(report.findings.iter().map(|it| Block::bullet(finding::heading(it), Vec::new())));
-    }
-    if !report.findings.iter().any(is_problem) && !report.checked.is_empty() {
-        body.push(Block::prose(format!("Checked {}.", report.checked.join(", "))));
-    }
+    let problems: Vec<&Finding> = report.findings.iter().filter(|finding| is_problem(finding)).collect();
+    let body = match problems[..] {
+        [] if !report.checked.is_empty() => vec![Block::prose(format!("Checked {}.", report.checked.join(", ")))],
+        [] | [_] => Vec::new(),
+        _ => problems.iter().map(|problem| Block::bullet(finding::heading(problem), Vec::new())).collect(),
+    };
     Block::Section(headline, body)
 }
 
@@ -81,17 +92,18 @@ fn setting(report: &Report) -> Vec<String> {
     [cluster.server.clone(), release, operators].into_iter().flatten().collect()
 }
 
-fn one_line(operator: &OperatorState, report: &Report) -> Line {
-    let label = match operator.severity {
+fn one_line(operator: &OperatorState, home: Option<&str>, is_unsure: bool) -> Line {
+    let label = match operator.severity.filter(|severity| *severity >= Severity::Warning) {
         Some(severity) => Line::new(severity.into(), format!("{severity}:")),
-        None if has_broken_reads(report) || operator.running.is_none() => Line::new(Tone::Caution, "no failure seen:"),
+        None if is_unsure || operator.running.is_none() => Line::new(Tone::Caution, "no failure seen:"),
         None => Line::new(Tone::Good, "ok:"),
     };
     let OperatorName { namespace, package } = &operator.name;
-    let version = operator.running.as_deref().unwrap_or("(running version not known)");
-    let is_elsewhere = !namespace.is_empty() && report.namespace.as_ref() != Some(namespace);
-    let place = if is_elsewhere { format!(" in {namespace}") } else { String::new() };
-    label.and(Tone::Plain, format!(" {package} {version}")).and(Tone::Faint, place)
+    let version = operator.running.as_deref().unwrap_or("(not seen running)");
+    let place =
+        if namespace.is_empty() || home == Some(namespace) { String::new() } else { format!(" in {namespace}") };
+    let pointer = if operator.severity.is_some() { " (see above)" } else { "" };
+    label.and(Tone::Plain, format!(" {package} {version}")).and(Tone::Faint, place + pointer)
 }
 
 /// One line for each reason, since a missing permission usually hides many things at once.

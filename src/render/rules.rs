@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::document::{Block, Line, Tone};
-use super::{finding, json, markdown, text};
+use super::{finding, json, markdown, steps, text};
 use crate::fix::{Client, Step};
 use crate::redact::without_controls;
 use crate::rules::{ANY_FAILURE, ANY_PLAN_FAILURE, ANY_POD_FAILURE};
@@ -112,7 +112,7 @@ impl Entry {
         let messages = if self.examples.is_empty() { &self.patterns } else { &self.examples };
         body.extend(Block::section("Messages", messages.iter().cloned().map(Block::Quote)));
         body.extend(Block::section("To confirm", self.confirm.iter().cloned().map(Block::Command)));
-        body.extend(finding::fix("Fix", &self.fix));
+        body.extend(steps::fix(&self.fix));
         Block::Section(Line::new(self.severity.into(), &self.id), body)
     }
 }

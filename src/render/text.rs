@@ -1,10 +1,11 @@
 //! Writes a document for a terminal. It always has colours; the output stream takes them out where they are unwanted.
 
 use owo_colors::{OwoColorize, Style};
-use textwrap::core::Word;
+use textwrap::core::{Word, display_width};
 use textwrap::wrap_algorithms::wrap_first_fit;
+use textwrap::{Options, WordSplitter};
 
-use super::document::{Block, Line, Tone, words};
+use super::document::{Block, Line, Marker, Tone, words};
 
 const INDENT: usize = 2;
 /// Marks every line of a quotation, so that a forged log line cannot pass for a part of the report.
@@ -31,7 +32,7 @@ impl Page {
         let margin = " ".repeat(indent);
         match block {
             Block::Section(heading, body) => {
-                self.wrap(&paint(heading), &margin, &" ".repeat(indent + INDENT));
+                self.wrap(&paint(heading), &margin, &" ".repeat(indent + 2 * INDENT));
                 self.body(body, indent + INDENT);
             }
             Block::Item(marker, line, body) => {
@@ -42,7 +43,8 @@ impl Page {
             Block::Prose(line) => self.wrap(&paint(line), &margin, &margin),
             Block::Quote(text) => {
                 let gutter = format!("{margin}{}", GUTTER.dimmed());
-                text.lines().for_each(|line| self.wrap(line, &gutter, &gutter));
+                let options = Options::new(self.room(&gutter)).word_splitter(WordSplitter::NoHyphenation);
+                textwrap::wrap(text.trim(), options).iter().for_each(|line| self.line(&gutter, line));
             }
             Block::Command(command) => {
                 // An indent would end up inside a here-document or a quoted string of several lines.
@@ -55,12 +57,7 @@ impl Page {
 
     fn body(&mut self, blocks: &[Block], indent: usize) {
         for (index, block) in blocks.iter().enumerate() {
-            if index > 0
-                && matches!(
-                    (&blocks[index - 1], block),
-                    (_, Block::Section(..)) | (Block::Quote(_), Block::Quote(_)) | (Block::Figure(_), Block::Figure(_))
-                )
-            {
+            if index > 0 && stand_apart(&blocks[index - 1], block) {
                 self.text.push('\n');
             }
             self.block(block, indent);
@@ -71,15 +68,29 @@ impl Page {
     fn wrap(&mut self, text: &str, first_margin: &str, margin: &str) {
         let spaced: Vec<String> = words(text).map(|word| format!("{word} ")).collect();
         let words: Vec<Word> = spaced.iter().map(|word| Word::from(word)).collect();
-        let room = [first_margin, margin].map(|it| self.width.saturating_sub(textwrap::core::display_width(it)) as f64);
+        let room = [first_margin, margin].map(|it| self.room(it) as f64);
         for (index, line) in wrap_first_fit(&words, &room).into_iter().enumerate() {
             let line: Vec<&str> = line.iter().map(|word| word.word).collect();
             self.line(if index == 0 { first_margin } else { margin }, &line.join(" "));
         }
     }
 
+    fn room(&self, margin: &str) -> usize {
+        self.width.saturating_sub(display_width(margin))
+    }
+
     fn line(&mut self, margin: &str, text: &str) {
         self.text.extend([margin, text, "\n"]);
+    }
+}
+
+/// Whether a blank line goes between them. Lists follow each other closely, to leave the fix room on the first screen.
+fn stand_apart(above: &Block, below: &Block) -> bool {
+    let is_list = |body: &[Block]| matches!(body.first(), Some(Block::Item(Marker::Bullet, ..)));
+    match (above, below) {
+        (Block::Section(_, above), Block::Section(_, below)) => !(is_list(above) && is_list(below)),
+        (_, Block::Section(..)) | (Block::Quote(_), Block::Quote(_)) | (Block::Figure(_), Block::Figure(_)) => true,
+        _ => false,
     }
 }
 
