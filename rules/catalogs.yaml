@@ -20,9 +20,12 @@ rules:
       - 'couldn''t connect to registry - {error...}'
       - 'lastObservedState"{: ?}: "TRANSIENT_FAILURE'
       - 'Last Observed State: TRANSIENT_FAILURE'
+      - 'state.Key.Namespace={catalog_namespace} state.Key.Name={catalog} state.State=TRANSIENT_FAILURE'
+      - 'failed to connect service ":50051" within'
       - 'source catalog content: {error...}'
       - 'error getting package "{package}" from catalog "{catalog}"'
       - '{:failed to list|error encountered while listing} bundles: rpc error'
+    unless: [state.State=READY]
     yields_to: [catalog-spec-invalid]
     caused_by: ["@workload", catalog-spec-invalid]
     confirm:
@@ -110,10 +113,11 @@ rules:
       - 'bundle unpacking failed. Reason: {reason}'
       - 'Bundle unpacking failed - {reason}:'
       - 'bundle unpacking failed'
-      - 'unpack job not completed'
+      - 'unpack job not {:completed|yet started}'
       - 'Bundle image pull failed'
       - 'bundle files exceeded {:\d+} bytes limit'
-      - 'Job was active longer than specified deadline{:.{0,80}?}BundleLookupFailed'
+      - 'Job was active longer than specified deadline'
+      - 'BundleLookupFailed'
       - 'error resolving canonical reference: {error...}'
       - 'error creating image source: {error...}'
       - 'error copying image: {error...}'

@@ -89,7 +89,7 @@ rules:
     status_patterns:
       - '[[new CRD''s schema for "{crd}": ]]error validating {:\S+}, Kind={kind} "{object}": updated validation is too restrictive: {error...}'
       - '[[new CRD''s schema{: for|:} "{crd}": ]]error validating custom resource against new schema[[ for {kind} {object}:]] {error...}'
-      - 'error validating existing CRs agains{:t?} new CRD''s schema{: for|:} "{crd}"[[: {error...}]]'
+      - 'error validating existing CRs agains{:t?} new CRD''s schema[[{: for|:} "{crd}"]][[: {error...}]]'
     yields_to: [crd-objects-unreadable, crd-conversion-webhook-failing]
     confirm:
       - "{oc} get {crd} -A -o yaml"
@@ -253,6 +253,7 @@ rules:
     patterns:
       - 'no matches for kind "{kind}" in version "{group:[a-z0-9.-]+}/{version}"'
       - 'if kind is a CRD, it should be installed before calling Start[[{:.{0,12}?}kind"{:[:=] ?}"{kind:\w+}.{group}"]]'
+      - 'the server could not find the requested resource ({:get|post} {crd:[a-z0-9]+\.[a-z0-9-]+\.[a-z0-9.-]+})'
     status_patterns:
       - 'CRD is not present[[ {:name}: {crd}]]'
     yields_to: [api-removed]

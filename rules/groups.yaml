@@ -14,6 +14,7 @@ rules:
       - 'expected 1 OperatorGroup in the namespace, found 0'
       - 'no operator group found that is managing this namespace'
       - 'csv in namespace with no operatorgroups'
+      - 'NoOperatorGroup'
     confirm:
       - &groups "{oc} get operatorgroups -n {namespace} -o yaml"
     fix:
@@ -38,6 +39,7 @@ rules:
       - 'Multiple OperatorGroup found in the same namespace'
       - 'more than one operator group(s) are managing this namespace[[ count={count:\d+}]]'
       - 'csv created in namespace with multiple operatorgroups'
+      - 'TooManyOperatorGroups'
       - 'expected 1 OperatorGroup in the namespace, found {count:[2-9]\d*|1\d+}'
       - 'found {count:[2-9]\d*|1\d+} operatorGroups{:,| in namespace}'
     confirm: [*groups]
@@ -62,6 +64,7 @@ rules:
     subject: ClusterServiceVersion/{csv}
     status_patterns:
       - 'intersecting operatorgroups provide the same apis'
+      - 'InterOperatorGroupOwnerConflict'
     confirm:
       - "{oc} get operatorgroups -A -o yaml"
     fix:

@@ -5,13 +5,13 @@ rules:
   - id: api-removed
     title: The operator uses an API version that Kubernetes has removed
     acts: vendor
-    summary: "{operator|The operator} uses[[ {api}]] {kind}, which Kubernetes[[ {removed_in}]] removed"
+    summary: "{operator|The operator} uses {api}[[ {kind}]], which Kubernetes[[ {removed_in}]] removed"
     explanation: A removed API cannot be switched back on, so only a newer release of the operator helps.
     check: The version and kind are in the table of removed APIs, and the cluster is at least that release.
     patterns:
       - '{:Failed to (?:list|watch)} *{version:v\d\w*}.{kind:\w+}: the server could not find the requested resource'
       - 'no matches for kind "{kind}" in version "{group:apps|batch|policy|extensions|autoscaling|[a-z.]+\.k8s\.io}/{version:v\d(?:alpha|beta)\d}"'
-      - 'unable to retrieve the complete list of server APIs: {group:apps|batch|policy|extensions|autoscaling}/{version:v\dbeta\d}: {...}kind{:"?[:=] ?}"{kind:\w+}'
+      - 'unable to retrieve the complete list of server APIs: {group:apps|batch|policy|extensions|autoscaling}/{version:v\dbeta\d}:'
       - '{group:[a-z0-9.]+}/{version} {kind:\w+} is deprecated in v{:[\d.]+}+, {announced:unavailable} in v'
     status_patterns:
       - 'GroupVersionKind {group:[a-z0-9.-]+}/{version}, Kind={kind} not found on the cluster'
@@ -26,6 +26,7 @@ rules:
         risk: upgrade
     examples:
       - 'Failed to watch *v1beta1.CronJob: failed to list *v1beta1.CronJob: the server could not find the requested resource'
+      - 'unable to retrieve the complete list of server APIs: policy/v1beta1: the server could not find the requested resource'
       - 'no matches for kind "HorizontalPodAutoscaler" in version "autoscaling/v2beta2"'
       - 'api-server resource not found installing CronJob sweep: GroupVersionKind batch/v1beta1, Kind=CronJob not found on the cluster. This API may have been deprecated and removed'
     near_misses:

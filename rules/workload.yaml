@@ -82,10 +82,8 @@ rules:
     status_patterns:
       - 'Failed to pull image "{image}"'
       - 'Back-off pulling image "{image}"'
-      - '{pod} {:\d+/\d+} {:(?:Init:)?}ImagePullBackOff'
-      - '{pod} {:\d+/\d+} {:(?:Init:)?}ErrImagePull'
-      - '{:reason|error}"{: ?}: "ImagePullBackOff'
-      - '{:reason|error}"{: ?}: "ErrImagePull'
+      - '[[{pod} {:\d+/\d+} {:(?:Init:)?}]]ImagePullBackOff'
+      - '[[{pod} {:\d+/\d+} {:(?:Init:)?}]]ErrImagePull'
       - 'InvalidImageName'
     confirm:
       - &pod "{oc} describe pod[[ {pod}]] -n {namespace}"
@@ -130,9 +128,8 @@ rules:
     check: A container is in CrashLoopBackOff, or has failed repeatedly of late. Its logs go through every rule.
     subject: Pod/{pod}
     status_patterns:
-      - '{pod} {:\d+/\d+} {:(?:Init:)?}CrashLoopBackOff'
+      - '[[{pod} {:\d+/\d+} {:(?:Init:)?}]]CrashLoopBackOff'
       - 'restarting failed container[[={container} pod={pod:[a-z0-9.-]+}]]'
-      - 'reason"{: ?}: "CrashLoopBackOff'
       - 'failed to wait for {:\S+} caches to sync'
     symptom_of:
       - operator-oom-killed

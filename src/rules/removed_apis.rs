@@ -59,11 +59,12 @@ const REMOVED: &[RemovedApi] = &[
     removed("flowcontrol.apiserver.k8s.io/v1beta3", FLOW_CONTROL, 32, "flowcontrol.apiserver.k8s.io/v1"),
 ];
 
-/// A watch error names no group. Then the latest removal of that version and kind is taken, as the safest claim.
+/// A watch error names no group, and a discovery error no kind. Then the latest removal that fits is taken, as the safest claim.
 pub fn find(group: Option<&str>, version: &str, kind: &str) -> Option<&'static RemovedApi> {
     REMOVED.iter().rfind(|api| {
         let same_api = |(its_group, its_version)| its_version == version && group.is_none_or(|it| it == its_group);
-        api.kinds.contains(&kind) && api.api_version.split_once('/').is_some_and(same_api)
+        (api.kinds.contains(&kind) || (kind.is_empty() && group.is_some()))
+            && api.api_version.split_once('/').is_some_and(same_api)
     })
 }
 

@@ -146,6 +146,11 @@ impl Rule {
         self.patterns.iter().chain(self.status_patterns.iter().filter(move |_| voice == Voice::Platform))
     }
 
+    /// Whether `@workload` stands for it.
+    pub fn is_about_pods(&self) -> bool {
+        self.id == "pod-creation-refused" || self.subject.as_ref().is_some_and(|subject| subject.starts_with("Pod/"))
+    }
+
     pub fn gives_way_to(&self, other: &Rule) -> bool {
         self.yields_to.contains(&other.id) || (self.fallback && !other.fallback && !other.yields_to.contains(&self.id))
     }

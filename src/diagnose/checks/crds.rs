@@ -115,7 +115,7 @@ pub fn missing<'a>(case: &Case<'a>, suspect: &mut Suspect<'a>) -> Verdict {
 /// A client's error names a kind, not a CRD.
 fn kind_missing(case: &Case, suspect: &mut Suspect) -> Verdict {
     let (group, version, kind) = (suspect.fact("group"), suspect.fact("version"), suspect.fact("kind"));
-    if let Some(crd) = case.crd_of(&group, &kind) {
+    if let Some(crd) = case.crd_of(&group, &kind).or(case.whole("", &suspect.fact("crd"))) {
         suspect.facts.set("crd", crd.name());
         let is_served = version.is_empty() || crd.version(&version).is_some_and(|version| version.served);
         return if is_served { Verdict::Refuted } else { Verdict::Instead("crd-version-not-served") };

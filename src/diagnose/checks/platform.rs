@@ -47,7 +47,7 @@ pub fn api_removed<'a>(case: &Case<'a>, suspect: &mut Suspect<'a>) -> Verdict {
     if is_announced {
         return blocks_next_upgrade(case, suspect, cluster.is_some_and(|cluster| cluster.next() == removed_in));
     }
-    let is_served = case.snapshot.coverage.serves(api.api_version, suspect.facts.text("kind"));
+    let is_served = case.snapshot.coverage.serves(api.api_version, suspect.facts.get("kind").unwrap_or(api.kinds[0]));
     if is_served == Some(true) {
         return Verdict::Refuted;
     }

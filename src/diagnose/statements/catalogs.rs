@@ -46,7 +46,9 @@ fn of_cluster_catalog<'a>(case: &Case<'a>, catalog: &ClusterCatalog) -> Option<S
 
 /// The pod is deleted at the Job's deadline, and then only events tell what it met.
 fn of_unpack<'a>(case: &Case<'a>, job: &Job) -> Vec<Statement<'a>> {
-    let is_its = |event: &&Event| event.is_about(job) || job.names_pod(&event.involved_object.name);
+    let is_its = |event: &&Event| {
+        (event.is_about(job) && event.reason == "FailedCreate") || job.names_pod(&event.involved_object.name)
+    };
     let events = case.snapshot.within::<Event>(job.namespace()).filter(|event| event.is_warning()).filter(is_its);
     let statement = |event: &Event| {
         let statement = of_event(event).with("namespace", job.namespace()).with("who", "The unpack Job");

@@ -14,7 +14,7 @@ use super::Suspects;
 use super::case::Case;
 use super::suspect::{Site, Suspect};
 use crate::report::Evidence;
-use crate::rules::{Facts, Severity, Voice, normalise};
+use crate::rules::{Facts, Match, Severity, Voice, normalise};
 use crate::snapshot::objects::{ObjectRef, Resource};
 use crate::snapshot::operator::Operator;
 use crate::snapshot::version::split_csv_name;
@@ -80,9 +80,12 @@ impl<'a> Statement<'a> {
         let voice = if self.is_operators_own { Voice::Operator } else { Voice::Platform };
         let text = &self.evidence.text;
         let mut matches = case.table.matches(text, voice);
-        if matches.iter().any(|found| !found.rule.fallback) && !self.is_loose {
-            matches.retain(|found| !found.rule.fallback);
-        }
+        let has_specific = !self.is_loose && matches.iter().any(|found| !found.rule.fallback);
+        // A rule's patterns often fit several parts of one message, of which one has the names.
+        let names_something = |found: &Match| found.facts.iter().any(|(fact, _)| fact != "error");
+        let named: Vec<_> = matches.iter().filter(|found| names_something(found)).map(|found| &found.rule.id).collect();
+        matches
+            .retain(|it| !(it.rule.fallback && has_specific) && (names_something(it) || !named.contains(&&it.rule.id)));
         let mut suspects: Suspects = (matches.into_iter())
             .map(|found| {
                 let span = if found.rule.fallback && !self.is_loose { 0..QUOTED_UNKNOWN } else { found.span };
@@ -115,6 +118,10 @@ impl<'a> Statement<'a> {
         suspect.anchors.extend(self.anchor.clone());
         (suspect.is_loose, suspect.has_stopped) = (self.is_loose, self.has_stopped);
         suspect.needs_parent = self.needs_parent;
+        // Another object's message can quote a pod's trouble, without saying which pod's.
+        if suspect.rule.is_about_pods() && !matches!(self.site, Site::Pod | Site::Log(_)) {
+            (suspect.site, suspect.is_loose) = (Site::Pod, true);
+        }
         if self.is_casual {
             suspect.severity = Severity::Info;
         }
