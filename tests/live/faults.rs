@@ -39,7 +39,6 @@ fn a_passing_fault_on_every_request_is_ridden_out() {
 fn a_lasting_fault_on_one_read_is_retried_a_few_times_and_then_unchecked() {
     let Some(cluster) = cluster() else { return };
     for (path, fault, entry) in [
-        ("/pods", Fault::Status(429, "wait"), "Pods in sick: the server answered 429 Too Many Requests: wait"),
         ("/installplans", Fault::Status(503, ""), "InstallPlans in sick: the server answered 503 Service Unavailable"),
         ("/clusterserviceversions", Fault::Cut, "ClusterServiceVersions in sick: the reply was cut short"),
         ("/operatorgroups", Fault::Cut, "OperatorGroups in sick: the reply was cut short"),
@@ -54,6 +53,17 @@ fn a_lasting_fault_on_one_read_is_retried_a_few_times_and_then_unchecked() {
 }
 
 #[test]
+fn a_server_that_sheds_load_is_asked_again_for_longer_but_not_for_ever() {
+    let Some(cluster) = cluster() else { return };
+    let proxy = FaultProxy::on(cluster, "/pods", Fault::Status(429, "wait"));
+    assert_undiagnosed(
+        &Run::of(&mut proxy.plugin("sick")),
+        "Pods in sick: the server answered 429 Too Many Requests: wait",
+    );
+    assert_eq!(proxy.count("/pods?"), 8);
+}
+
+#[test]
 fn a_reply_that_is_no_list_is_not_taken_for_an_empty_one() {
     let Some(cluster) = cluster() else { return };
     let endless = json!({"metadata": {"continue": "again"}, "items": []});
@@ -61,6 +71,8 @@ fn a_reply_that_is_no_list_is_not_taken_for_an_empty_one() {
         let run = Run::of(&mut FaultProxy::on(cluster, "/pods", Fault::Reply(reply)).plugin("sick"));
         assert_undiagnosed(&run, "Pods in sick: the reply was not what an API server sends");
     }
+    let run = Run::of(&mut FaultProxy::on(cluster, "/pods", Fault::Status(404, "")).plugin("sick"));
+    assert_eq!(run.unchecked(), ["Pods in sick: not found; it may have been deleted meanwhile"]);
 }
 
 #[test]

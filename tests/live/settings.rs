@@ -151,6 +151,8 @@ fn a_login_may_be_a_certificate_or_a_token_file() {
     let (certificate, key) = (cluster.file("client.crt"), cluster.file("client.key"));
     let flags = format!("--client-certificate {} --client-key {}", certificate.display(), key.display());
     Setup::with(cluster, json!({}), json!({})).flags(&flags).assert_both_work();
+    let blanks = json!({"token": cluster.admin_token(), "client-certificate": "", "client-key": "", "as": ""});
+    Setup::with(cluster, json!({}), blanks).assert_both_work();
 
     let setup = Setup::with(cluster, json!({}), json!({"tokenFile": "token"}));
     setup.write("token", &format!("{}\n", cluster.admin_token()));

@@ -85,8 +85,11 @@ impl Drop for ControlPlane {
     }
 }
 
+/// From below the range that the system hands out, so that no other test is given one before the server binds it.
 fn free_ports<const N: usize>() -> [u16; N] {
-    let listeners = [(); N].map(|()| TcpListener::bind("127.0.0.1:0").expect("a free port"));
+    let mut listeners =
+        std::iter::repeat_with(|| TcpListener::bind(("127.0.0.1", fastrand::u16(12_000..32_000)))).flatten();
+    let listeners = [(); N].map(|()| listeners.next().expect("an endless supply"));
     listeners.map(|listener| listener.local_addr().expect("its address").port())
 }
 

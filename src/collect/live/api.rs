@@ -21,8 +21,6 @@ use super::failure::Failure;
 use super::limits::{MAX_REPLY_BYTES, Patience};
 
 pub const JSON: &str = "application/json";
-/// The pauses before the second and later attempts, unless the server names its own.
-const BACKOFF: [Duration; 3] = [Duration::from_millis(100), Duration::from_millis(300), Duration::from_millis(900)];
 const MAX_MESSAGE_CHARS: usize = 2_000;
 
 pub struct Api {
@@ -91,7 +89,7 @@ impl Api {
         let end_of_run = self.started + self.patience.run;
         let deadline = end_of_run.min(Instant::now() + self.patience.request);
         let expired = if deadline == end_of_run { Failure::OutOfTime } else { Failure::Timeout(self.patience.request) };
-        let mut backoff = BACKOFF.into_iter();
+        let mut retries = 0;
         while Instant::now() < deadline {
             let attempt = async { consume(self.exchange(request().map_err(|_| Failure::Malformed)?).await?).await };
             let failure = match timeout_at(deadline, attempt).await {
@@ -99,10 +97,11 @@ impl Api {
                 Ok(Err(failure)) => failure,
                 Err(_) => break,
             };
-            match backoff.next().and_then(|pause| failure.pause_before_retry(pause)) {
+            match failure.pause_before_retry(retries) {
                 Some(pause) if Instant::now() + pause < deadline => sleep(pause).await,
                 _ => return Err(failure),
             }
+            retries += 1;
         }
         Err(expired)
     }

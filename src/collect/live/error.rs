@@ -47,6 +47,7 @@ fn remedy(why: &Failure) -> &'static str {
         Failure::Unreachable(cause) if cause.contains("peer certificate") => {
             "name the cluster's authority with --certificate-authority, or log in again with `oc login`"
         }
+        Failure::Timeout(_) => "check your network, proxy and kubeconfig context, or raise --request-timeout",
         _ => "check your network, proxy and kubeconfig context, or diagnose saved files with -f",
     }
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use http::StatusCode;
 
-use super::limits::MAX_REPLY_BYTES;
+use super::limits::{BACKOFF, MAX_INVITED_RETRIES, MAX_REPLY_BYTES};
 use crate::snapshot::coverage::Gap;
 
 /// What the API server says when it cannot make a CRD's stored objects into the version that was asked for.
@@ -64,9 +64,14 @@ impl Failure {
         }
     }
 
-    /// How long to wait before the same request is sent again, if that is worth doing.
-    pub fn pause_before_retry(&self, backoff: Duration) -> Option<Duration> {
-        let asked_for = if let Failure::Refused { retry_after, .. } = self { *retry_after } else { None };
-        (self.may_pass() && self.unreadable_objects().is_none()).then(|| backoff.max(asked_for.unwrap_or_default()))
+    /// How long to wait before the same request is sent again, if that is worth doing after so many `retries`.
+    pub fn pause_before_retry(&self, retries: usize) -> Option<Duration> {
+        match self {
+            _ if !self.may_pass() || self.unreadable_objects().is_some() => None,
+            Failure::Refused { retry_after: Some(pause), .. } => {
+                (retries < MAX_INVITED_RETRIES).then_some(BACKOFF[0].max(*pause))
+            }
+            _ => BACKOFF.get(retries).copied(),
+        }
     }
 }

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::failure::Failure;
 use super::fetch::Reply;
 use super::pages::{Items, Rest};
-use super::read::{Extent, Filter, Read};
+use super::read::{Extent, Filter, Read, is_optional};
 use crate::snapshot::access::AccessReview;
 use crate::snapshot::coverage::Census;
 use crate::snapshot::objects::ObjectRef;
@@ -59,13 +59,16 @@ impl Ledger {
         matches!(self.failure(read), Some(Failure::Forbidden(_)))
     }
 
-    /// Whether a list failed because the cluster has no such kind. Someone who may not list it is told "forbidden"
+    /// Whether a read failed because the cluster has no such kind. Someone who may not list it is told "forbidden"
     /// all the same, and only discovery tells the difference.
     pub fn is_unserved(&self, read: &Read) -> bool {
-        let (Read::List { kind, .. } | Read::Get { kind, .. }) = read else { return false };
-        (matches!(read, Read::List { .. }) && self.failure(read) == Some(&Failure::NotFound))
-            || (self.is_forbidden(read)
-                && self.snapshot.coverage.serves(kind.api_version(), kind.name()) == Some(false))
+        match (read, self.failure(read)) {
+            (Read::List { kind, .. }, Some(Failure::NotFound)) => is_optional(*kind),
+            (Read::List { kind, .. } | Read::Get { kind, .. }, Some(Failure::Forbidden(_))) => {
+                self.snapshot.coverage.serves(kind.api_version(), kind.name()) == Some(false)
+            }
+            _ => false,
+        }
     }
 
     fn store(&mut self, read: &Read, reply: Reply) -> Result<Outcome, Failure> {

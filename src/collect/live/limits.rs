@@ -3,6 +3,10 @@
 use std::time::Duration;
 
 pub const MAX_IN_FLIGHT: usize = 16;
+/// The pause before each retry, unless the server names its own.
+pub const BACKOFF: [Duration; 3] = [Duration::from_millis(100), Duration::from_millis(300), Duration::from_millis(900)];
+/// A server that sends `Retry-After` is shedding load or warming a cache, and expects to be asked again.
+pub const MAX_INVITED_RETRIES: usize = 7;
 pub const PAGE_OBJECTS: usize = 500;
 pub const MAX_REPLY_BYTES: usize = 256 << 20;
 pub const MAX_LIST_OBJECTS: usize = 20_000;

@@ -4,6 +4,9 @@ use crate::snapshot::Kind;
 use crate::snapshot::access::Access;
 use crate::snapshot::objects::{EXTENSION_OWNER_LABEL, group_of, is_valid_name};
 
+const OPTIONAL_GROUPS: [&str; 4] =
+    ["operators.coreos.com", "packages.operators.coreos.com", "olm.operatorframework.io", "config.openshift.io"];
+
 /// An empty namespace stands for the cluster scope, or for all namespaces.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Read {
@@ -158,6 +161,11 @@ impl Extent {
     pub fn namespace(&self) -> &str {
         if let Extent::Within(namespace) = self { namespace } else { "" }
     }
+}
+
+/// Whether a healthy cluster may lack the kind.
+pub fn is_optional(kind: Kind) -> bool {
+    OPTIONAL_GROUPS.contains(&kind.group())
 }
 
 pub fn api_path(api_version: &str) -> String {

@@ -152,5 +152,7 @@ pub fn content(what: &'static str, data: Option<&str>, path: Option<&str>) -> Re
     }
     let failed =
         |path: &str, error: std::io::Error| SettingsError::File { what, path: path.to_owned(), why: error.to_string() };
+    // kube resolves an empty path to the kubeconfig's directory.
+    let path = path.filter(|path| !path.ends_with(std::path::is_separator));
     path.map(|path| std::fs::read(path).map_err(|error| failed(path, error))).transpose()
 }

@@ -13,7 +13,7 @@ mod tests;
 use std::collections::BTreeSet;
 
 use super::ledger::Ledger;
-use super::read::{Filter, Read};
+use super::read::{Filter, Read, is_optional};
 use crate::rules::RuleTable;
 use crate::scope::Scope;
 use crate::snapshot::objects::GLOBAL_CATALOG_NAMESPACES;
@@ -25,8 +25,6 @@ use clues::Matcher;
 const DEFINING_KINDS: [Kind; 3] = [Kind::Subscription, Kind::Csv, Kind::InstallPlan];
 const OTHER_OLM_KINDS: [Kind; 3] = [Kind::OperatorGroup, Kind::CatalogSource, Kind::OperatorCondition];
 const WORKLOAD_KINDS: [Kind; 4] = [Kind::Deployment, Kind::Pod, Kind::Event, Kind::ServiceAccount];
-/// The groups of the kinds that a cluster may lack.
-const OPTIONAL_GROUPS: [&str; 3] = ["operators.coreos.com", "olm.operatorframework.io", "config.openshift.io"];
 const OLM_CLUSTER_OPERATORS: [&str; 2] = ["operator-lifecycle-manager", "olm"];
 
 pub struct Planner<'a> {
@@ -137,7 +135,7 @@ impl<'a> Wanted<'a> {
         let ledger = self.ledger;
         for read in ledger.outcomes.keys() {
             if let Read::List { kind, .. } | Read::Get { kind, .. } = read
-                && OPTIONAL_GROUPS.iter().any(|group| kind.group().ends_with(group))
+                && is_optional(*kind)
                 && ledger.is_forbidden(read)
             {
                 self.add(Read::Served(kind.api_version().to_owned()));
