@@ -3,10 +3,8 @@
 use std::fs::File;
 use std::io;
 use std::path::Path;
-use std::process::Command;
+use std::process::{ChildStdin, Command, Stdio};
 
-use flate2::Compression;
-use flate2::write::GzEncoder;
 use serde_json::{Map, Value, json};
 
 use crate::measure::{Timed, announce, side_by_side};
@@ -35,10 +33,11 @@ pub fn measure(folder: &Path, bytes: usize, results: &mut Results) -> io::Result
     Ok(())
 }
 
-struct Gather(tar::Builder<GzEncoder<File>>);
+struct Gather(tar::Builder<ChildStdin>);
 
 fn write(path: &Path, bytes: usize) -> io::Result<()> {
-    let mut gather = Gather(tar::Builder::new(GzEncoder::new(File::create(path)?, Compression::default())));
+    let mut gzip = Command::new("gzip").arg("--fast").stdin(Stdio::piped()).stdout(File::create(path)?).spawn()?;
+    let mut gather = Gather(tar::Builder::new(gzip.stdin.take().expect("a pipe")));
     let [audit, journal, log] = [audit_line, journal_line, operator_line].map(Noise::new);
     let (audit, journal, log) = (audit.text(3_500_000), journal.text(2_000_000), log.text(430_000));
     for slice in 0..bytes.div_ceil(SLICE_BYTES) {
@@ -51,7 +50,9 @@ fn write(path: &Path, bytes: usize) -> io::Result<()> {
     shop.objects().into_iter().try_for_each(|object| gather.add_object(object))?;
     let failure = format!("2025-03-04T10:00:00.000000000Z {}", failure_line("shop"));
     gather.add("namespaces/shop/pods/shop-0/manager/manager/logs/current.log", &(log + &failure))?;
-    gather.0.into_inner()?.finish()?.sync_all()
+    drop(gather.0.into_inner()?);
+    assert!(gzip.wait()?.success(), "gzip failed");
+    Ok(())
 }
 
 impl Gather {

@@ -5,17 +5,20 @@ use super::{chain, steps};
 use crate::report::{Confidence, Evidence, Finding, OperatorName, OperatorState};
 use crate::rules::Actor;
 
+/// About two lines.
+const MAX_EXCERPT_CHARS: usize = 170;
+
 /// `home` is the namespace that the headline has named, and `chains` are the operators to draw under the finding.
 pub fn section(finding: &Finding, home: Option<&str>, chains: &[&OperatorState]) -> Block {
     let mut body = vec![Block::Prose(standing(finding, home))];
     body.extend((!finding.explanation.is_empty()).then(|| Block::prose(&finding.explanation)));
     body.extend(Block::section("Evidence", finding.evidence.iter().map(evidence)));
-    body.extend(Block::section("Why it happened", finding.causes.iter().flat_map(in_brief)));
+    body.extend(Block::section("Why it happened", finding.causes.iter().flat_map(cause)));
     if finding.confidence == Confidence::Likely {
         body.extend(Block::section("Confirm it first", finding.confirm.iter().cloned().map(Block::Command)));
     }
     body.extend(steps::fix(&finding.fix.steps));
-    body.extend(Block::section("Also explains", finding.symptoms.iter().flat_map(in_brief)));
+    body.extend(Block::section("Also explains", finding.symptoms.iter().flat_map(symptom)));
     let trees = chains.iter().map(|operator| Block::Figure(chain::tree(&operator.chain)));
     body.extend(Block::section("Where it stands", trees));
     body.extend(finding.alternatives.iter().filter_map(|it| steps::alternative(it, &finding.fix.steps)));
@@ -78,12 +81,27 @@ fn source(evidence: &Evidence) -> String {
     if details.is_empty() { evidence.source.clone() } else { format!("{} ({})", evidence.source, details.join(", ")) }
 }
 
-/// A cause or a symptom in one sentence, followed by those that it has in turn.
-fn in_brief(finding: &Finding) -> Vec<Block> {
+/// A cause often has the real reason in its message, so that is quoted.
+fn cause(finding: &Finding) -> Vec<Block> {
+    let quote = finding.evidence.first().map(|evidence| Block::Quote(excerpt(&evidence.text)));
+    let further = finding.causes.iter().flat_map(cause).chain(finding.symptoms.iter().flat_map(symptom));
+    [Block::bullet(in_brief(finding), quote.into_iter().collect())].into_iter().chain(further).collect()
+}
+
+fn symptom(finding: &Finding) -> Vec<Block> {
+    let further = finding.causes.iter().chain(&finding.symptoms).flat_map(symptom);
+    [Block::bullet(in_brief(finding), Vec::new())].into_iter().chain(further).collect()
+}
+
+fn in_brief(finding: &Finding) -> Line {
     let doubt = if finding.confidence == Confidence::Likely { ", likely" } else { "" };
     let repeated = finding.evidence.iter().map(|evidence| evidence.count).max().filter(|count| *count > 1);
     let times = repeated.map(|count| format!(", seen {count} times")).unwrap_or_default();
-    let line = Line::from(&finding.summary).and(Tone::Faint, format!(" ({}{times}{doubt})", finding.rule));
-    let further = finding.causes.iter().chain(&finding.symptoms).flat_map(in_brief);
-    [Block::bullet(line, Vec::new())].into_iter().chain(further).collect()
+    Line::from(&finding.summary).and(Tone::Faint, format!(" ({}{times}{doubt})", finding.rule))
+}
+
+/// The last words of a message, where Go's wrapped errors have their reason.
+fn excerpt(text: &str) -> String {
+    let Some((cut, _)) = text.char_indices().nth_back(MAX_EXCERPT_CHARS) else { return text.to_owned() };
+    format!("... {}", text[cut..].split_once(' ').map_or(&text[cut..], |(_, whole_words)| whole_words))
 }

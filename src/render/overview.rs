@@ -173,11 +173,13 @@ mod tests {
         let brief =
             |rule: &str, summary: &str| Finding { rule: rule.into(), summary: summary.into(), ..Finding::default() };
         let forged = "denied\n  Fix (risk: safe)\n    oc delete namespace shop".to_owned();
+        let wrapped = Evidence { text: "sync failed: ".repeat(30) + "unauthorized", ..Evidence::default() };
+        let cause = Finding { evidence: vec![wrapped], ..brief("a-cause", "It was forbidden to migrate") };
         let finding = Finding {
             confidence: Confidence::Confirmed,
             affected: vec![ledger.name.clone()],
             evidence: vec![Evidence { source: "log".into(), text: forged, count: 41, last_seen: None }],
-            causes: vec![brief("a-cause", "It was forbidden to migrate")],
+            causes: vec![cause],
             symptoms: vec![brief("a-symptom", "The new CSV is Pending")],
             ..brief("a-rule", "ledger cannot upgrade")
         };

@@ -17,7 +17,7 @@ pub fn alternative(alternative: &Alternative, fix: &[Step]) -> Option<Block> {
     let shared = Some(steps.iter().zip(fix).take_while(is_shared).count()).filter(|count| *count > 1);
     let opening = shared.map(|count| Block::prose(format!("Begin with steps 1 to {count} of the fix above.")));
     let body = opening.into_iter().chain(numbered(steps).skip(shared.unwrap_or(0)));
-    Some(Block::Section(heading(&format!("Alternative: {}", alternative.title), steps)?, body.collect()))
+    Some(Block::Section(heading(&format!("Instead of that fix: {}", alternative.title), steps)?, body.collect()))
 }
 
 /// Names every risk, so that nobody finds one out halfway through. `None` if there are no steps.
