@@ -123,8 +123,10 @@ fn request(report: &Report) -> Option<Block> {
     if report.collect.is_empty() {
         return None;
     }
+    let has_placeholder = report.collect.iter().any(|command| command.contains("'<"));
+    let hint = if has_placeholder { " Put the real name in place of each word in angle brackets." } else { "" };
     let commands = report.collect.iter().cloned().map(Block::Command);
-    Block::section("What to collect next", [Block::prose(REQUEST)].into_iter().chain(commands))
+    Block::section("What to collect next", [Block::prose(format!("{REQUEST}{hint}"))].into_iter().chain(commands))
 }
 
 #[cfg(test)]
