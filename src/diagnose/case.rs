@@ -106,6 +106,8 @@ impl<'a> Case<'a> {
         let is_installed = |operator: &&Operator| operator.wanted().is_some_and(|csv| plan.installs(csv));
         if sharing.iter().any(is_installed) {
             sharing.retain(is_installed);
+        } else {
+            sharing.retain(|operator| !operator.is_settled());
         }
         let reached = plan.first_unfinished_step().map(|step| step.resolving.as_str());
         sharing.sort_by_key(|operator| operator.wanted() != reached);

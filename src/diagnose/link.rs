@@ -61,23 +61,23 @@ fn grow<'a>(index: usize, parents: &[Option<(usize, Tie)>], suspects: &mut [Opti
     for (child, parent) in parents.iter().enumerate() {
         let Some((_, tie)) = parent.filter(|(parent, _)| *parent == index) else { continue };
         let Some(branch) = grow(child, parents, suspects) else { continue };
-        inherit(&mut tree.suspect, &branch.suspect);
+        inherit(&mut tree.suspect, &branch.suspect, tie);
         if tie == Tie::Cause { &mut tree.causes } else { &mut tree.symptoms }.push(branch);
     }
     Some(tree)
 }
 
 /// A root answers for all that hangs under it.
-fn inherit(parent: &mut Suspect, child: &Suspect) {
+fn inherit(parent: &mut Suspect, child: &Suspect, tie: Tie) {
+    if tie != Tie::Cause {
+        parent.affected.extend(child.affected.iter().cloned());
+    }
     if child.needs_parent {
         return;
     }
     parent.needs_parent = false;
     if !child.may_pass && child.severity > Severity::Info {
         (parent.severity, parent.may_pass) = (parent.severity.max(child.severity), false);
-    }
-    if !child.depends_on.is_empty() {
-        parent.affected.extend(child.affected.iter().cloned());
     }
 }
 

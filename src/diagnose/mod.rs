@@ -8,6 +8,7 @@ mod case;
 mod chain;
 mod checks;
 mod link;
+mod merge;
 mod overview;
 mod statements;
 mod suspect;
@@ -41,7 +42,7 @@ pub fn diagnose(snapshot: &Snapshot, table: &RuleTable, options: &Options) -> Re
     let mut suspects = checks::verify(&case, matched.chain(checks::detect(&case)));
     checks::account_for_the_rest(&case, &mut suspects);
 
-    let mut trees = link::into_trees(&case, suspect::merge(suspects));
+    let mut trees = link::into_trees(&case, merge::merge(suspects));
     trees.retain(|tree| case.concerns(&tree.suspect));
     overview::report(&case, &trees)
 }

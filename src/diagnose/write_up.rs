@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 
 use super::case::Case;
 use super::link::{Tree, is_pod_trouble};
-use super::suspect::{Site, Suspect, add_repair};
+use super::merge::add_repair;
+use super::suspect::{Site, Suspect};
 use crate::fix::{Remedy, Repair, Workshop};
 use crate::report::{Confidence, Finding, OperatorName};
 use crate::rules::{Retry, Severity, TableStep, template};

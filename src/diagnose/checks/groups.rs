@@ -58,7 +58,7 @@ pub fn detect<'a>(case: &Case<'a>) -> Suspects<'a> {
 fn is_silent(operator: &Operator) -> bool {
     let is_silent =
         |it: &Subscription| it.status.state.is_empty() && !it.status.conditions.iter().any(Condition::is_true);
-    let was_seen = |it: &Subscription| !it.status.conditions.is_empty() && !it.spec.name.is_empty();
+    let was_seen = |it: &Subscription| !it.status.conditions.is_empty() && it.status.last_updated.is_some();
     operator.csvs.is_empty()
         && operator.plan.is_none()
         && operator.subscription().is_some_and(|it| is_silent(it) && was_seen(it))

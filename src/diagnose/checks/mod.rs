@@ -5,6 +5,7 @@
 
 mod bundles;
 mod catalogs;
+mod conflicts;
 mod crds;
 mod csvs;
 mod groups;
@@ -87,10 +88,10 @@ const CHECKS: &[(&str, Check)] = &[
     ("package-not-found", resolution::package_not_found),
     ("channel-not-found", resolution::channel_not_found),
     ("version-not-found", resolution::version_not_found),
-    ("csv-orphaned", resolution::orphaned),
-    ("dependency-missing", resolution::dependency_missing),
-    ("api-provided-twice", resolution::provided_twice),
-    ("package-subscribed-twice", resolution::subscribed_twice),
+    ("csv-orphaned", conflicts::orphaned),
+    ("dependency-missing", conflicts::dependency_missing),
+    ("api-provided-twice", conflicts::provided_twice),
+    ("package-subscribed-twice", conflicts::subscribed_twice),
     ("package-ambiguous", resolution::ambiguous),
     ("content-deprecated", resolution::deprecated),
     ("catalog-unreachable", catalogs::unreachable),

@@ -15,10 +15,7 @@ use crate::snapshot::operator::Operator;
 
 pub fn account_for_the_rest<'a>(case: &Case<'a>, suspects: &mut Suspects<'a>) {
     for operator in case.examined() {
-        let its: Vec<_> = suspects
-            .iter()
-            .filter(|it| !it.needs_parent && (it.is_loose || it.affected.contains(&operator.id)))
-            .collect();
+        let its: Vec<_> = suspects.iter().filter(|suspect| bears_on(suspect, operator)).collect();
         if let Some(retry) = cured_plan(case, operator, &its) {
             suspects.push(retry);
         } else if let Some(stuck) = stuck(case, operator, &its) {
@@ -30,6 +27,12 @@ pub fn account_for_the_rest<'a>(case: &Case<'a>, suspects: &mut Suspects<'a>) {
     // A gather has the pods of a whole cluster, and only those that something depends on can be a cause.
     let wanted: BTreeSet<_> = suspects.iter().flat_map(|suspect| suspect.depends_on.clone()).collect();
     suspects.retain(|it| !(it.needs_parent && matches!(it.site, Site::Pod)) || !it.anchors.is_disjoint(&wanted));
+}
+
+/// A symptom of the operator's own upgrade explains nothing, but one of a neighbour's does explain why it waits.
+fn bears_on(suspect: &Suspect, operator: &Operator) -> bool {
+    let is_a_neighbours = suspect.operator.is_some_and(|other| other.id != operator.id);
+    (suspect.is_loose || suspect.affected.contains(&operator.id)) && (!suspect.needs_parent || is_a_neighbours)
 }
 
 /// Every failed plan raises a suspect, so one that has none left has had its error refuted.
@@ -116,7 +119,8 @@ fn unmoved<'a>(case: &Case<'a>, operator: &'a Operator<'a>) -> Option<Suspect<'a
         (.., Some(extension)) => (extension.reference(), extension.metadata.creation_timestamp),
         _ => return None,
     };
-    let is_young = case.is_young(since);
+    // OLM v1 tries again by itself, so an extension whose error no longer holds is about to move.
+    let is_young = case.is_young(since) || operator.extension.is_some_and(|it| !it.status.conditions.is_empty());
     if !is_young && !case.is_older(since, GRACE) {
         return None;
     }

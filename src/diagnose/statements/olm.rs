@@ -199,6 +199,8 @@ fn of_extension(extension: &ClusterExtension) -> Vec<Statement<'_>> {
             conditions.if_false("Installed").filter(|it| it.reason == "Failed").map(|it| (it, "extension-failed")),
         );
     }
+    // A condition from before the last edit of the spec is about a question that is no longer asked.
+    failing.retain(|(it, _)| it.observed_generation == 0 || it.observed_generation >= extension.metadata.generation);
     let statement = |(condition, fallback): (&Condition, &'static str)| {
         let source = format!("{}, {} {}", extension.reference(), condition.kind, condition.reason);
         Statement::new(source, &condition.message, Site::Extension).or_else(Some(fallback))

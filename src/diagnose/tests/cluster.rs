@@ -22,6 +22,8 @@ pub const CRD: &str = "maps.atlas.example.com";
 pub const OLD: &str = "atlas.v1.0.0";
 pub const NEW: &str = "atlas.v2.0.0";
 pub const POD: &str = "atlas-5d9c-x7k2p";
+pub const UNREFERENCED: &str =
+    "constraints not satisfiable: clusterserviceversion atlas.v1.0.0 exists and is not referenced by a subscription";
 
 static TABLE: LazyLock<RuleTable> = LazyLock::new(RuleTable::built_in);
 
@@ -229,10 +231,14 @@ impl Cluster {
             unmet("ServiceAccount", "atlas", "Service account is owned by another ClusterServiceVersion"),
         ]}});
         (self.waiting_for(manifests).with_csv(NEW, csv("atlas", "2.0.0")).with_csv(NEW, pending))
-            .with("InstallPlan", "geo/install-next", json!({"spec": {"approved": true}, "status": {"phase": "Failed", "message": message}}))
+            .with(
+                "InstallPlan",
+                "geo/install-next",
+                json!({"spec": {"approved": true}, "status": {"phase": "Failed", "message": message}}),
+            )
             .csv_says("Replacing", "BeingReplaced", "being replaced by csv: atlas.v2.0.0")
             .with_subscription(json!({"status": {"state": "AtLatestKnown", "installedCSV": NEW}}))
-            .resolution_says("constraints not satisfiable: clusterserviceversion atlas.v1.0.0 exists and is not referenced by a subscription")
+            .resolution_says(UNREFERENCED)
     }
 
     /// The same objects as files would hold them, where absence proves nothing.

@@ -89,3 +89,15 @@ fn an_installed_extension_can_still_have_a_crashing_pod() {
     let cluster = extension(Cluster::healthy(), "Succeeded", "").with_container(super::workload::crashing("Error"));
     cluster.diagnose().confirmed("operator-crash-loop");
 }
+
+#[test]
+fn a_condition_from_before_an_edit_is_not_a_failure() {
+    let mut outdated = condition("Progressing", "True", "Retrying", r#"no bundles found for package "atlass""#);
+    outdated["observedGeneration"] = 1.into();
+    let at = |generation: i64| {
+        let fields = json!({"metadata": {"generation": generation}, "status": {"conditions": [outdated]}});
+        retrying("").with("ClusterExtension", "atlas", fields).diagnose()
+    };
+    at(1).confirmed("package-not-found");
+    at(2).assert_in_progress();
+}

@@ -69,3 +69,11 @@ fn the_chain_marks_one_break_and_what_runs() {
     assert_eq!(marks(&operator.chain), [("install-next".to_owned(), Mark::Broken), (OLD.to_owned(), Mark::Running)]);
     assert_eq!(operator.running.as_deref(), Some("1.0.0"));
 }
+
+#[test]
+fn a_stuck_upgrade_also_explains_a_neighbour_that_cannot_install() {
+    let blocked = condition("ResolutionFailed", "True", "", UNREFERENCED);
+    let newcomer = json!({"spec": {"name": "globe"}, "status": {"conditions": [blocked], "lastUpdated": EARLIER}});
+    let report = dropped_version().with("Subscription", "geo/globe", newcomer).diagnose();
+    assert_eq!(report.only("crd-stored-version-removed").affected.len(), 2);
+}
