@@ -48,8 +48,7 @@ fn write(path: &Path, bytes: usize) -> io::Result<()> {
     }
     let shop = recorded("shop");
     shop.objects().into_iter().try_for_each(|object| gather.add_object(object))?;
-    let failure = format!("2025-03-04T10:00:00.000000000Z {}", failure_line("shop"));
-    gather.add("namespaces/shop/pods/shop-0/manager/manager/logs/current.log", &(log + &failure))?;
+    gather.add("namespaces/shop/pods/shop-0/manager/manager/logs/current.log", &(log + &failure_line("shop")))?;
     drop(gather.0.into_inner()?);
     assert!(gzip.wait()?.success(), "gzip failed");
     Ok(())

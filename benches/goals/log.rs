@@ -45,6 +45,6 @@ pub fn measure(folder: &Path, bytes: usize, results: &mut Results) -> io::Result
 fn write(path: &Path, bytes: usize) -> io::Result<()> {
     let mut file = File::create(path)?;
     Noise::new(operator_line).pieces(bytes).try_for_each(|piece| file.write_all(piece.as_bytes()))?;
-    write!(file, "E0304 10:00:00.000000       1 main.go:88] {}", failure_line("shop"))?;
+    file.write_all(failure_line("shop").as_bytes())?;
     file.sync_all()
 }

@@ -4,6 +4,7 @@ use std::fs;
 use std::io;
 use std::path::Path;
 
+use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use crate::measure::{Timed, announce, side_by_side};
@@ -14,10 +15,11 @@ pub const PLANTED_RULE: &str = "crd-stored-version-removed";
 
 /// The planted failure as the last line of a log, so that only a run that read the log finds it.
 pub fn failure_line(name: &str) -> String {
-    format!(
-        "failed to apply CRDs: CustomResourceDefinition.apiextensions.k8s.io \"widgets.{name}.example.com\" is \
-         invalid: status.storedVersions[0]: Invalid value: \"v1\": must appear in spec.versions\n"
-    )
+    let error = format!(
+        "CustomResourceDefinition.apiextensions.k8s.io \"widgets.{name}.example.com\" is invalid: \
+         status.storedVersions[0]: Invalid value: \"v1\": must appear in spec.versions"
+    );
+    format!("{}\n", json!({"level": "error", "ts": Timestamp::now(), "msg": "cannot apply the CRDs", "error": error}))
 }
 
 /// An operator as a file would have it: with the status that the API server gives a CRD.
