@@ -256,6 +256,7 @@ rules:
       - 'the server could not find the requested resource ({:get|post} {crd:[a-z0-9]+\.[a-z0-9-]+\.[a-z0-9.-]+})'
     status_patterns:
       - 'CRD is not present[[ {:name}: {crd}]]'
+      - 'kind: CustomResourceDefinition name: {crd} status: NotPresent'
     yields_to: [api-removed]
     symptom_of: ["@plan", dependency-missing]
     confirm:

@@ -47,6 +47,7 @@ rules:
     status_patterns:
       - 'Service account does not exist[[ {:name}: {account}]]'
       - 'Policy rule not satisfied for service account[[ {:name}: {account}]]'
+      - 'kind: ServiceAccount name: {account} status: {:NotPresent|PresentNotSatisfied}'
       - '{:cluster|namespaced} rule:{rule:\{.{0,300}?\}}{:["'' ,]*}status{:["'' :]*}NotSatisfied'
     symptom_of: ["@plan"]
     confirm:
@@ -58,6 +59,7 @@ rules:
         risk: privilege
     examples:
       - 'Service account does not exist'
+      - 'Kind: ServiceAccount Name: atlas Status: NotPresent'
       - 'message: cluster rule:{"verbs":["get"],"apiGroups":[""],"resources":["nodes"]} status: NotSatisfied'
     near_misses:
       - 'message: cluster rule:{"verbs":["get"],"apiGroups":[""],"resources":["nodes"]} status: Satisfied'

@@ -42,6 +42,8 @@ rules:
     subject: Subscription/{subscription}
     status_patterns:
       - 'no operators found in channel {channel} of package {package}[[ in the catalog referenced by subscription {subscription}]]'
+      - 'desc = no entry found for {package} {channel}'
+      - 'no package "{package}" in channel "{channel}" found'
       - 'no bundles found for package "{package}" in channel{:s?} {:\[?}"{channel}'
     yields_to: [no-upgrade-path]
     confirm:
@@ -55,6 +57,7 @@ rules:
     examples:
       - 'no operators found in channel beta of package atlas in the catalog referenced by subscription atlas'
       - 'no bundles found for package "atlas" in channels [beta]'
+      - 'not found: rpc error: code = Unknown desc = no entry found for atlas beta'
     near_misses:
       - 'no operators found with name atlas.v9 in channel beta of package atlas in the catalog referenced by subscription atlas'
 
@@ -70,6 +73,7 @@ rules:
       - 'no operators found with name {wanted} in channel {channel} of package {package}[[ in the catalog referenced by subscription {subscription}]]'
       - 'no operators found with name {wanted}'
       - 'no bundles found for package "{package}" matching version "{wanted:[^"]+}"'
+      - 'no package "{package}" matching version "{wanted:[^"]+}"'
       - 'desired version range "{wanted:[^"]*}" is invalid'
     yields_to: [no-upgrade-path]
     symptom_of: [csv-missing]

@@ -165,6 +165,7 @@ rules:
     subject: Pod/{pod}
     status_patterns:
       - '[[{pod} {:\d+/\d+} ]]OOMKilled'
+      - 'Memory cgroup out of memory: Kill{:(?:ed)?} process'
     confirm: [*pod]
     fix:
       - title: >-
@@ -173,6 +174,7 @@ rules:
         risk: outage
     examples:
       - 'exitCode: 137 reason: OOMKilled'
+      - 'kernel: Memory cgroup out of memory: Killed process 4242 (manager)'
     near_misses:
       - 'exitCode: 137 reason: Error'
 

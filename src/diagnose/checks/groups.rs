@@ -130,6 +130,10 @@ fn supported_by_all(case: &Case, namespace: &str, mode: &str) -> Option<bool> {
 }
 
 pub fn multiple<'a>(case: &Case<'a>, suspect: &mut Suspect<'a>) -> Verdict {
+    // A paste may list the groups of all namespaces without saying which one it is about.
+    let mut namespaces = case.snapshot.all::<OperatorGroup>().map(Resource::namespace);
+    let crowded = namespaces.find(|namespace| suspect.is_loose && groups(case, namespace).len() > 1);
+    suspect.facts.set_if_unknown("namespace", crowded.unwrap_or_default());
     let groups = groups(case, suspect.namespace());
     if groups.len() < 2 {
         let is_counted =
@@ -149,6 +153,9 @@ pub fn multiple<'a>(case: &Case<'a>, suspect: &mut Suspect<'a>) -> Verdict {
         format!("Namespace {}", suspect.namespace()),
         format!("has the OperatorGroups {}", words::list(groups.iter().map(|it| it.name()))),
     );
+    if !groups.iter().all(|group| group.is_whole()) {
+        return Verdict::Unverified;
+    }
     suspect.note(format!("Keep {}: {why}.", kept.name()));
     let delete = |group: &&OperatorGroup| Repair::Delete {
         title: format!("Delete the extra OperatorGroup {}", group.name()),
@@ -157,7 +164,7 @@ pub fn multiple<'a>(case: &Case<'a>, suspect: &mut Suspect<'a>) -> Verdict {
         risk: Risk::Outage,
     };
     suspect.repairs = Some(groups.iter().filter(|group| group.name() != kept.name()).map(delete).collect());
-    Verdict::confirmed_if(groups.iter().all(|group| group.is_whole()))
+    Verdict::Confirmed
 }
 
 /// The APIs that the failing CSV owns, as an OperatorGroup lists them.

@@ -113,7 +113,7 @@ fn of_container<'a>(case: &Case<'a>, pod: &'a Pod, status: &ContainerStatus) -> 
     let exit = exit.filter(|exit| exit.exit_code != 0 || exit.reason == "OOMKilled");
     let backing_off = status.state.waiting.as_ref().filter(|waiting| waiting.reason == "CrashLoopBackOff");
     let is_down = backing_off.is_some() || status.state.terminated.is_some();
-    let recent = exit.filter(|exit| is_down || case.age(exit.finished_at).map_or(!status.ready, |age| age < RECENT));
+    let recent = exit.filter(|exit| is_down || !case.is_older(exit.finished_at, RECENT));
     let severity = if status.ready { Severity::Warning } else { Severity::Error };
     if let Some(kill) = recent.filter(|exit| exit.reason == "OOMKilled") {
         let mut suspect = about("operator-oom-killed", kill);
@@ -121,7 +121,10 @@ fn of_container<'a>(case: &Case<'a>, pod: &'a Pod, status: &ContainerStatus) -> 
         suspect.facts.set("limit", limit.map_or("", String::as_str));
         suspects.push(Suspect { severity, ..suspect });
     }
-    if let Some(detail) = backing_off.or(recent.filter(|_| status.restart_count >= LOOP_RESTARTS)) {
+    let is_looping = |exit: &&StateDetail| {
+        status.restart_count >= LOOP_RESTARTS && (!status.ready || case.age(exit.finished_at).is_some())
+    };
+    if let Some(detail) = backing_off.or(recent.filter(is_looping)) {
         let mut suspect = about("operator-crash-loop", detail);
         suspect.facts.set("exit_code", exit.map(|exit| exit.exit_code.to_string()).unwrap_or_default());
         suspect.facts.set("restarts", status.restart_count);

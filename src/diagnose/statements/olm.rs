@@ -134,6 +134,11 @@ fn of_csv(csv: &Csv) -> Vec<Statement<'_>> {
     if let Some(failure) = last_failure(csv).filter(|failure| failure.message != *message) {
         all.push(state(&format!("earlier {}", failure.reason), &failure.message, Site::Csv(csv)));
     }
+    // "install timeout" does not say what was being waited for.
+    if let Some(wait) = attempt(csv).iter().rfind(|it| it.reason == "InstallWaiting" && reason == "InstallCheckFailed")
+    {
+        all.push(state("earlier InstallWaiting", &wait.message, Site::Csv(csv)));
+    }
     if matches!(reason.as_str(), "RequirementsNotMet" | "") {
         for requirement in status.requirement_status.iter().filter(|it| it.is_unmet()) {
             let source = format!("requirement {} {}", requirement.kind, requirement.name);
@@ -157,7 +162,8 @@ fn last_failure(csv: &Csv) -> Option<&CsvTransition> {
 }
 
 fn about_requirement<'a>(mut statement: Statement<'a>, requirement: &Requirement) -> Statement<'a> {
-    if statement.evidence.text.is_empty() {
+    let is_bare = requirement.message.is_empty();
+    if is_bare {
         statement.evidence.text.clone_from(&requirement.status);
     }
     match (requirement.kind.as_str(), requirement.status.as_str()) {
@@ -165,8 +171,12 @@ fn about_requirement<'a>(mut statement: Statement<'a>, requirement: &Requirement
         ("", _) if requirement.dependents.iter().any(Requirement::is_unmet) => {
             statement.or_else(Some("rbac-requirement-unmet"))
         }
-        ("CustomResourceDefinition", _) => statement.with("crd", &requirement.name),
-        ("ServiceAccount", _) => statement.with("account", &requirement.name),
+        ("CustomResourceDefinition", status) => statement
+            .with("crd", &requirement.name)
+            .or_else((is_bare && status == "NotPresent").then_some("crd-missing")),
+        ("ServiceAccount", _) => {
+            statement.with("account", &requirement.name).or_else(is_bare.then_some("rbac-requirement-unmet"))
+        }
         ("PolicyRule", "NotSatisfied") => statement.or_else(Some("rbac-requirement-unmet")),
         ("APIService", "NotPresent") => {
             let (version, group) = requirement.name.split_once('.').unwrap_or_default();
@@ -184,6 +194,7 @@ fn of_extension(extension: &ClusterExtension) -> Vec<Statement<'_>> {
     let conditions = &extension.status.conditions;
     let failure = |condition: &Condition| match (condition.kind.as_str(), condition.reason.as_str()) {
         ("Progressing", "Retrying" | "Blocked") => Some("extension-failed"),
+        ("Resolved" | "Unpacked", _) if condition.is_false() => Some("extension-failed"),
         ("Progressing", "InvalidConfiguration") => Some("extension-config-invalid"),
         ("Progressing", "ProgressDeadlineExceeded" | "RollingOut") | ("Available", "ProbeFailure") => {
             Some("deployment-not-ready")
@@ -196,7 +207,10 @@ fn of_extension(extension: &ClusterExtension) -> Vec<Statement<'_>> {
     let mut failing: Vec<_> = conditions.iter().filter_map(|it| Some((it, failure(it)?))).collect();
     if failing.iter().all(|(condition, _)| condition.kind != "Progressing") {
         failing.extend(
-            conditions.if_false("Installed").filter(|it| it.reason == "Failed").map(|it| (it, "extension-failed")),
+            conditions
+                .if_false("Installed")
+                .filter(|it| it.reason.ends_with("Failed"))
+                .map(|it| (it, "extension-failed")),
         );
     }
     // A condition from before the last edit of the spec is about a question that is no longer asked.

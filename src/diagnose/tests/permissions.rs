@@ -97,3 +97,15 @@ fn a_missing_installer_is_looked_up() {
     cluster.diagnose().confirmed("scoped-service-account-missing");
     cluster.with("ServiceAccount", "geo/installer", json!({})).diagnose().assert_quiet();
 }
+
+#[test]
+fn a_requirement_with_no_message_goes_by_its_kind() {
+    Cluster::healthy()
+        .requires("ServiceAccount", "other", "NotPresent", "")
+        .diagnose()
+        .confirmed("rbac-requirement-unmet");
+    Cluster::healthy()
+        .requires("CustomResourceDefinition", "a.b.c", "NotPresent", "")
+        .diagnose()
+        .confirmed("crd-missing");
+}

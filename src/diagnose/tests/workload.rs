@@ -167,3 +167,18 @@ fn the_kueue_migration_starts_from_the_step_reached() {
     let absent = "Kueue operator not installed, install it or change kueue component state to Removed";
     at("Unmanaged", absent).diagnose().confirmed("kueue-management-state").says(&["Install Red Hat build of Kueue"]);
 }
+
+#[test]
+fn a_timeout_is_explained_by_what_was_waited_for() {
+    let waited = json!({"phase": "Installing", "reason": "InstallWaiting", "message": "apiServices not installed"});
+    let timed_out = installing(EARLIER).csv_says("Failed", "InstallCheckFailed", "install timeout");
+    timed_out.diagnose().only("deployment-not-ready");
+    timed_out.with_csv(OLD, json!({"status": {"conditions": [waited]}})).diagnose().only("api-service-unhealthy");
+}
+
+#[test]
+fn a_kill_whose_age_cannot_be_told_is_a_warning() {
+    let killed = json!({"ready": true, "lastState": {"terminated": {"reason": "OOMKilled"}}});
+    let report = Cluster::healthy().with_container(killed).diagnose();
+    assert_eq!(report.only("operator-oom-killed").severity, Severity::Warning);
+}
