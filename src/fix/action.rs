@@ -59,6 +59,7 @@ pub enum Action {
         crd: Target,
         objects: usize,
     },
+    Nudge(Target),
     Resume(Target),
     Approve(Target),
     /// Approves the plan that OLM is about to make, if it installs nothing but `csv`.

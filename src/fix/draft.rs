@@ -67,6 +67,10 @@ impl<'a> Draft<'a> {
             self.aim_at_health(operator);
         }
         self.rest_on_surviving_groups();
+        // A second run must get past the absence of what the first has deleted.
+        let premises = std::mem::take(&mut self.fix.premises).into_iter();
+        self.fix.premises =
+            premises.filter(|it| !matches!(it, Premise::Same(object) if self.deletes(object))).collect();
         self.fix.landmarks = self.landmarks();
         self
     }

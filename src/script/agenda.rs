@@ -88,7 +88,8 @@ fn own_verdict(finding: &Finding, steps: &[&Step]) -> Verdict {
     let skip = |reason: &str| Verdict::Skip(vec![reason.to_owned()]);
     let is_by_hand = |step: &&&Step| step.command.as_deref().is_none_or(has_placeholder);
     let for_a_person = |steps: Vec<&&Step>| steps.iter().map(|step| format!("A person must: {}", step.title)).collect();
-    let only_reads = |step: &&Step| step.action == Action::Advice && !step.command.as_deref().is_some_and(may_write);
+    let reads = |step: &&&Step| step.action == Action::Advice && !step.command.as_deref().is_some_and(may_write);
+    let repairs = |step: &&Step| !reads(&step) && !matches!(step.action, Action::Nudge(_));
     let is_likely = finding.confidence == Confidence::Likely;
     if finding.severity == Severity::Info && (steps.is_empty() || is_likely) {
         Verdict::Mention
@@ -98,8 +99,8 @@ fn own_verdict(finding: &Finding, steps: &[&Step]) -> Verdict {
         skip("Name the operator with --operator to have its upgrade approved.")
     } else if steps.iter().any(|step| is_by_hand(&step)) {
         Verdict::Skip(for_a_person(steps.iter().filter(is_by_hand).collect()))
-    } else if steps.iter().all(only_reads) {
-        Verdict::Skip(for_a_person(steps.iter().collect()))
+    } else if steps.iter().any(|step| reads(&step)) && !steps.iter().any(repairs) {
+        Verdict::Skip(for_a_person(steps.iter().filter(reads).collect()))
     } else if finding.fix.landmarks.is_empty() || steps.iter().any(|step| step.action.deletes_unseen()) {
         skip("The input has no UIDs by which to recognise the objects. Diagnose the live cluster.")
     } else {
@@ -148,7 +149,10 @@ impl Item<'_> {
 
     fn is_in_the_way_of(&self, other: &Item) -> bool {
         let finding = self.finding;
-        let holds_olm = finding.severity == Severity::Error && !LEAVE_OLM_FREE.contains(&finding.rule.as_str());
+        // A doubt is enough to hold back a reinstall, but a plan that fails again costs nothing.
+        let is_credible = finding.confidence == Confidence::Confirmed || other.stage() == Stage::Resolve;
+        let holds_olm =
+            is_credible && finding.severity == Severity::Error && !LEAVE_OLM_FREE.contains(&finding.rule.as_str());
         let holds_resolver = finding.namespace == other.finding.namespace
             && finding.symptoms.iter().any(|symptom| symptom.rule == "csv-orphaned");
         let holds_it =

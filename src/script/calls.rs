@@ -38,7 +38,7 @@ impl Call {
         self.text(format!("{}/{}", object.resource.as_str(), object.name.as_str()))
     }
 
-    fn object(self, object: &Target) -> Self {
+    pub fn object(self, object: &Target) -> Self {
         self.resource_and_name(object).namespace(object)
     }
 
@@ -80,6 +80,7 @@ pub fn performing(action: &Action) -> Vec<Call> {
         Action::DeleteCrd(crd) => call("delete_crd").crd(crd).text(crd.generation.to_string()),
         Action::AwaitCrd(crd) => call("await_crd").crd(crd),
         Action::Restore { crd, objects } => call("restore_objects").crd(crd).text(objects.to_string()),
+        Action::Nudge(subscription) => call("nudge").object(subscription),
         Action::Resume(plan) => call("resume_plan").object(plan),
         Action::ApproveNext { subscription, csv } => call("approve_next_plan").object(subscription).name(csv),
         Action::Rewind { subscription, plan, patch } => {
@@ -106,7 +107,7 @@ pub fn permitting(action: &Action) -> Vec<Call> {
         Action::Advice | Action::Look | Action::AwaitCrd(_) => Vec::new(),
         Action::BackUp { crd, .. } => vec![on_crd("get", crd), on_objects("list", crd)],
         Action::Save(object) => vec![may("get", object)],
-        Action::Patch(object) | Action::Approve(object) => vec![may("patch", object)],
+        Action::Patch(object) | Action::Approve(object) | Action::Nudge(object) => vec![may("patch", object)],
         Action::Delete(object) | Action::DeleteCrd(object) => vec![may("delete", object)],
         Action::SwitchStorage(edit) | Action::Revive(edit) | Action::Retire(edit) => vec![on_crd("patch", &edit.crd)],
         Action::Rewrite { crd, .. } => vec![on_objects("patch", crd)],

@@ -15,7 +15,7 @@ use bash::Bash;
 use calls::{Call, call};
 
 use crate::fix::shell::{has_placeholder, may_write};
-use crate::fix::{Action, Client, Step};
+use crate::fix::{Action, Client, Step, Target};
 use crate::report::{Confidence, Report};
 use crate::scope::Scope;
 
@@ -108,6 +108,8 @@ fn write_steps(bash: &mut Bash, item: &Item, steps: &[&Step]) {
         bash.tell("step", [format!("[{}] {}", step.risk, step.title)]);
         if !calls.is_empty() {
             calls.iter().for_each(|call| bash.call(call));
+        } else if let Some(object) = patched_then_deleted(item, step) {
+            bash.when(&call("exists").object(object), command);
         } else if command.contains("&&") || command.contains('\n') {
             // `set -e` overlooks a failure on the left of `&&`.
             bash.line(&format!("{{ {command}\n  }} || exit"));
@@ -115,6 +117,12 @@ fn write_steps(bash: &mut Bash, item: &Item, steps: &[&Step]) {
             bash.line(command);
         }
     }
+}
+
+/// An earlier run may have deleted it already.
+fn patched_then_deleted<'s>(item: &Item, step: &'s Step) -> Option<&'s Target> {
+    let Action::Patch(object) = &step.action else { return None };
+    item.steps.iter().any(|other| other.action == Action::Delete(object.clone())).then_some(object)
 }
 
 fn write_waits(bash: &mut Bash, item: &Item) {
@@ -147,6 +155,9 @@ fn parts<'i>(item: &'i Item, items: &[Item]) -> Vec<Part<'i>> {
 
 fn write_main(bash: &mut Bash, items: &[Item]) {
     bash.call(&call("start"));
+    if items.is_empty() {
+        bash.tell("say", ["The diagnosis found nothing to fix."]);
+    }
     for item in items {
         let heading = [item.number.to_string(), item.finding.summary.clone()].into_iter();
         match &item.verdict {

@@ -37,9 +37,9 @@ impl Objects<'_> {
         matches!(self.census, Some(Census::Failed(_)))
     }
 
-    /// A file in the admin's working directory, as a shell word.
-    pub fn file(&self, ending: &str) -> String {
-        format!("{}{ending}", self.crd)
+    /// The file that a pasted rewrite leaves if it succeeds, and without which no version is dropped.
+    pub fn proof_of_rewrite(&self) -> String {
+        format!("{}.rewritten", self.crd)
     }
 
     /// Such as "the 3 Ledger objects".
@@ -71,7 +71,7 @@ impl<'a> Draft<'a> {
     /// Saves the objects, at `version` if one is given. Returns the file.
     pub(super) fn back_up(&mut self, objects: &Objects, version: Option<&str>) -> String {
         let resource = objects.resource(version);
-        let file = objects.file("-backup.yaml");
+        let file = self.backup_file(&objects.crd.to_string());
         let command = self.write_once(&format!("{resource}{}", objects.everywhere()), &file);
         let title = format!("Back up {}", objects.phrase());
         let action = Action::BackUp { crd: objects.crd.clone(), version: version.and_then(Name::known) };
@@ -82,10 +82,18 @@ impl<'a> Draft<'a> {
     /// Saves one object. Returns the file.
     pub(super) fn save(&mut self, what: &str, object: &Target) -> String {
         let resource = object.resource.as_str().split('.').next().unwrap_or_default();
-        let file = format!("{}-{}.yaml", Name::new(resource, "resource"), object.name);
+        let is_saved = self.fix.steps.iter().any(|step| step.action == Action::Save(object.clone()));
+        let again = if is_saved { "-2" } else { "" };
+        let file = self.backup_file(&format!("{}-{}{again}", Name::new(resource, "resource"), object.name));
         let command = self.write_once(&object.to_string(), &file);
         self.add(Step::run(Risk::Safe, format!("Save {what}"), command, Action::Save(object.clone())));
         file
+    }
+
+    /// With the day in its name, so that a file left by an older fix cannot pass for this one's backup.
+    fn backup_file(&self, stem: &str) -> String {
+        let day = self.snapshot.now.map(|now| now.strftime("-%Y%m%d").to_string()).unwrap_or_default();
+        format!("{stem}-backup{day}.yaml")
     }
 
     /// A `get` that fails still prints an empty list. This way the file exists only if it is whole, so later commands

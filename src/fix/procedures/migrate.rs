@@ -126,7 +126,7 @@ impl Draft<'_> {
             0 => format!("{{ ! grep -q '\"uid\"' doctor.tmp || {oc} patch -f doctor.tmp {patch}; }}"),
             _ => format!("{oc} patch -f doctor.tmp {patch}"),
         };
-        let command = format!("{list} > doctor.tmp && {rewrite} && mv doctor.tmp {}", objects.file(".rewritten"));
+        let command = format!("{list} > doctor.tmp && {rewrite} && mv doctor.tmp {}", objects.proof_of_rewrite());
         let title = format!("Rewrite {} at the storage version{}", objects.phrase(), loss.warning());
         let action = Action::Rewrite { crd: objects.crd.clone(), revived, may_lose_fields: loss.risk() != Risk::Safe };
         let step = Step::run(loss.risk(), title, command, action).shows("no error; if there is one, run it again");
@@ -144,7 +144,7 @@ impl Draft<'_> {
         let patch = self.with_storage_version(&patch, &objects.crd);
         let command = format!(
             "rm {} && {} patch crd {} --subresource=status --type=merge -p {patch}",
-            objects.file(".rewritten"),
+            objects.proof_of_rewrite(),
             self.oc,
             objects.crd
         );

@@ -138,7 +138,7 @@ impl Draft<'_> {
         let subscription = subscription_of(operator);
         let command = format!("{} annotate {subscription} upgrade-doctor/nudge=\"$(date +%s)\" --overwrite", self.oc);
         let title = "Make OLM resolve again now, rather than within 15 minutes";
-        self.add(Step::run(Risk::Safe, title, command, Action::Patch(subscription)));
+        self.add(Step::run(Risk::Safe, title, command, Action::Nudge(subscription)));
     }
 
     pub(super) fn approve(&mut self, operator: &Operator) {

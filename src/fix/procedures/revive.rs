@@ -25,7 +25,7 @@ impl Draft<'_> {
         self.back_up(&objects, Some(version.as_str()));
         let storage = objects.definition.and_then(|live| live.readable_version());
         self.rewrite(&objects, storage, &Loss::Unknown, Some(version.clone()));
-        self.take_out(&crd, &version, &objects.file(".rewritten"));
+        self.take_out(&crd, &version, &objects.proof_of_rewrite());
         self.note(
             "The objects are not lost: they are still stored, and only cannot be decoded. Do not delete the CRD.",
         );

@@ -6,6 +6,7 @@ open_backups() {
   mkdir -p "$BACKUP_DIR"
   [ -O "$BACKUP_DIR" ] || fail "$BACKUP_DIR belongs to another user."
   RUN=$(mktemp -d "$BACKUP_DIR/$(date -u +%Y%m%dT%H%M%SZ).XXXXXX")
+  SAVED=0
 }
 
 # save_object OBJECT NAMESPACE: the file is named after the UID, by which a later run finds it.
@@ -15,8 +16,8 @@ save_object() {
   uid=$(field "$1" "$2" '{.metadata.uid}')
   [ -n "$uid" ] || return 0
   open_backups
-  file=$RUN/${1#*/}.$uid.json
-  [ ! -e "$file" ] || return 0
+  SAVED=$((SAVED + 1))
+  file=$RUN/$(printf %03d "$SAVED")-${1#*/}.$uid.json
   kube get "$1" --namespace="$2" --output=json >"$file.part" || fail "The backup of $1 failed."
   if ! grep -q "\"$uid\"" "$file.part" || [ "$(tail -n 1 "$file.part")" != '}' ]; then
     fail "The backup of $1 is incomplete."
@@ -36,19 +37,17 @@ saved_copy() {
 # back_up_objects CRD [VERSION]: the CRD, and its objects at every served version that they may be stored in, since
 # a field shows only at a version that has it.
 back_up_objects() {
-  local crd=$1 state served stored version
+  local version
   leaves 'This step changed nothing.'
-  state=$(field "crd/$crd" '' '{.metadata.name}{.metadata.deletionTimestamp}')
-  if [ "$state" != "$crd" ]; then
+  read_crd "$1"
+  if [ -z "$CRD_UID" ] || [ -n "$CRD_DELETED" ]; then
     say 'The CRD is deleted, so there is nothing to back up.'
     return
   fi
-  save_object "crd/$crd" ''
-  served=$(served_versions "$crd")
-  stored=$(field "crd/$crd" '' '{.status.storedVersions[*]}')
-  stored="$stored ${2:-} $(readable_version "$crd")"
-  for version in $served; do
-    if has_word "$stored" "$version"; then back_up_version "$crd" "$version"; fi
+  [ -n "$CRD_SERVED" ] || fail "The backup failed: $1 serves no version."
+  save_object "crd/$1" ''
+  for version in $CRD_SERVED; do
+    if has_word "$CRD_STORED $CRD_READABLE ${2:-}" "$version"; then back_up_version "$1" "$version"; fi
   done
 }
 
@@ -99,9 +98,8 @@ contents() {
 
 # differences CRD BACKUP: a line for each object that lacks a field of its backup, or has another value in it.
 differences() {
-  local resource
-  resource=$(readable_resource "$1") || return
-  kube get "$resource" --all-namespaces --output=json >"$SCRATCH/live.json" || return
+  read_crd "$1"
+  kube get "$CRD_RESOURCE" --all-namespaces --output=json >"$SCRATCH/live.json" || return
   contents "$SCRATCH/live.json" >"$SCRATCH/live" || return
   contents "$2" | comm -23 - "$SCRATCH/live" | awk -F '\t' '
     $2 == ".metadata.name" { missing[$1] = 1 }

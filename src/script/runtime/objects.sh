@@ -6,6 +6,13 @@ field() {
   kube get "$1" --namespace="$2" --ignore-not-found --output=jsonpath="$3"
 }
 
+# exists OBJECT NAMESPACE
+exists() {
+  local uid
+  uid=$(field "$1" "$2" '{.metadata.uid}') || exit
+  [ -n "$uid" ]
+}
+
 # expect_cluster OBJECT NAMESPACE UID...: any one of the objects proves that this is the diagnosed cluster.
 expect_cluster() {
   local object=$1 uid

@@ -51,6 +51,13 @@ resume_plan() {
   done
 }
 
+# nudge SUBSCRIPTION NAMESPACE: then gives OLM half a minute to take back its last failure.
+nudge() {
+  local since=$SECONDS failed='{.status.conditions[?(@.type=="ResolutionFailed")].status}'
+  kube annotate "$1" --namespace="$2" --overwrite "upgrade-doctor/nudge=$(date +%s)"
+  while [ $((SECONDS - since)) -lt 30 ] && [ "$(field "$1" "$2" "$failed")" = True ]; do sleep 2; done
+}
+
 # rewind_subscription SUBSCRIPTION NAMESPACE PLAN_NAME PATCH
 rewind_subscription() {
   local current
@@ -61,10 +68,8 @@ rewind_subscription() {
 
 # resubscribe SUBSCRIPTION NAMESPACE OLD_UID PATCH
 resubscribe() {
-  local uid
   leaves "The operator is uninstalled and NOT running. Its Subscription is saved in $(saved_copy "$3")."
-  uid=$(field "$1" "$2" '{.metadata.uid}')
-  [ -z "$uid" ] || return 0
+  ! exists "$1" "$2" || return 0
   kube patch --local --filename="$(saved_copy "$3")" --type=merge --patch="$4" --output=json | kube create --filename=-
 }
 
@@ -83,7 +88,7 @@ approve_next_plan() {
         return
         ;;
       'false RequiresApproval '*)
-        [ -z "$(field "csv/$3" "$2" '{.metadata.uid}')" ] || return 0
+        ! exists "csv/$3" "$2" || return 0
         fail "A person must review the plan $plan, which installs ${state#* * }."
         ;;
     esac
@@ -151,7 +156,7 @@ await_cleanup() {
   while [ $((SECONDS - since)) -lt 30 ]; do
     case $(plan_state "$1" "$2") in
       'true Installing '*) ;;
-      *) [ -n "$old" ] && [ -n "$(field "csv/$old" "$1" '{.metadata.uid}')" ] || return 0 ;;
+      *) [ -n "$old" ] && exists "csv/$old" "$1" || return 0 ;;
     esac
     sleep 2
   done

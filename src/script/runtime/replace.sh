@@ -2,24 +2,22 @@
 # Deleting a CRD and restoring its objects. From before the deletion until the restore, a file named
 # CRD.UID.to-restore holds the path of the backup, so that a later run can finish the work.
 
-# is_original CRD UID: whether this is still the diagnosed CRD, and its deletion has not begun.
+# is_original CRD UID: reads the CRD, and tells whether it is the diagnosed one and its deletion has not begun.
 is_original() {
-  local state
-  state=$(field "crd/$1" '' '{.metadata.uid}{.metadata.deletionTimestamp}') || exit
-  [ "$state" = "$2" ]
+  read_crd "$1"
+  [ "$CRD_UID" = "$2" ] && [ -z "$CRD_DELETED" ]
 }
 
 # expect_replaceable CRD UID GENERATION...
 expect_replaceable() {
-  local generation resource held
+  local held
   local line='{.metadata.name}|{.metadata.uid}|{.metadata.finalizers[*]}|{.metadata.ownerReferences[*].uid}'
   : >"$SCRATCH/doomed"
   while [ $# -gt 0 ]; do
     if is_original "$1" "$2"; then
-      generation=$(field "crd/$1" '' '{.metadata.generation}')
-      [ "$generation" = "$3" ] || outdated "The CRD $1 has changed"
-      resource=$(readable_resource "$1")
-      kube get "$resource" --all-namespaces --output=jsonpath="{range .items[*]}$1 $line{\"\\n\"}{end}" >>"$SCRATCH/doomed"
+      [ "$CRD_GENERATION" = "$3" ] || outdated "The CRD $1 has changed"
+      kube get "$CRD_RESOURCE" --all-namespaces \
+        --output=jsonpath="{range .items[*]}$1 $line{\"\\n\"}{end}" >>"$SCRATCH/doomed"
     fi
     shift 3
   done
@@ -34,13 +32,12 @@ expect_replaceable() {
 
 # delete_crd CRD UID GENERATION
 delete_crd() {
-  local crd=$1 uid=$2 backup resource unsaved
+  local crd=$1 uid=$2 backup unsaved
   if is_original "$crd" "$uid"; then
     leaves "$crd and its objects are as they were."
     expect_replaceable "$@"
-    backup=$RUN/$crd.at-$(readable_version "$crd").json
-    resource=$(readable_resource "$crd")
-    kube get "$resource" --all-namespaces --output=json >"$SCRATCH/last.json"
+    backup=$RUN/$crd.at-$CRD_READABLE.json
+    kube get "$CRD_RESOURCE" --all-namespaces --output=json >"$SCRATCH/last.json"
     contents "$backup" >"$SCRATCH/saved"
     unsaved=$(contents "$SCRATCH/last.json" | comm -23 - "$SCRATCH/saved" | cut -f 1 | uniq)
     [ -z "$unsaved" ] || fail 'These objects have changed since the backup:' "$unsaved"
@@ -62,7 +59,7 @@ await_crd() {
 
 # restore_objects CRD OLD_UID COUNT: at the version that the new CRD stores. COUNT is how many the diagnosis saw.
 restore_objects() {
-  local crd=$1 marker=$BACKUP_DIR/$1.$2 backup version unrestored
+  local crd=$1 marker=$BACKUP_DIR/$1.$2 backup unrestored
   if [ ! -f "$marker.to-restore" ]; then
     [ -f "$marker.restored" ] || expect_objects "$crd" "$3"
     say 'There is nothing to restore.'
@@ -70,8 +67,8 @@ restore_objects() {
   fi
   backup=$BACKUP_DIR/$(cat "$marker.to-restore")
   leaves "The objects of $crd may be partly restored. All of them are in $backup."
-  version=$(readable_version "$crd")
-  if grep -q '"uid"' "$backup"; then create_objects "$backup" "${crd#*.}/$version"; fi
+  read_crd "$crd"
+  if grep -q '"uid"' "$backup"; then create_objects "$backup" "${crd#*.}/$CRD_READABLE"; fi
   unrestored=$(differences "$crd" "$backup")
   if [ -n "$unrestored" ]; then
     warn "These objects of $crd could not be restored whole. Their backup is $backup" "$unrestored"
@@ -82,10 +79,9 @@ restore_objects() {
 
 # expect_objects CRD COUNT: for a CRD that someone else has replaced, or a run from another directory.
 expect_objects() {
-  local resource
   leaves 'This step changed nothing.'
-  resource=$(readable_resource "$1")
-  list_objects "$resource" >"$SCRATCH/listed"
+  read_crd "$1"
+  list_objects "$CRD_RESOURCE" >"$SCRATCH/listed"
   [ "$(grep -c . "$SCRATCH/listed")" -ge "$2" ] ||
     fail "$1 had $2 object(s) and has been replaced, but $BACKUP_DIR has no backup of them." \
       'If this script deleted the CRD, run it from the same directory as then.'

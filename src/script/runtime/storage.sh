@@ -5,25 +5,17 @@ has_word() {
   case " $1 " in *" $2 "*) ;; *) return 1 ;; esac
 }
 
-storage_version() {
-  field "crd/$1" '' '{.spec.versions[?(@.storage==true)].name}'
-}
-
-served_versions() {
-  field "crd/$1" '' '{.spec.versions[?(@.served==true)].name}'
-}
-
-# The storage version, or another if that one is not served.
-readable_version() {
-  local storage served
-  storage=$(storage_version "$1") && served=$(served_versions "$1") && [ -n "$served" ] || return
-  if has_word "$served" "$storage"; then say "$storage"; else say "${served%% *}"; fi
-}
-
-# `plural.version.group`. Left to choose, the client could take another version, or one that is gone.
-readable_resource() {
-  local version
-  version=$(readable_version "$1") && say "${1%%.*}.$version.${1#*.}"
+# read_crd CRD: sets the CRD_ variables from one look at it. They are empty if it does not exist.
+# shellcheck disable=SC2034 # no script uses all of them
+read_crd() {
+  local state identity='{.metadata.uid}|{.metadata.generation}|{.metadata.resourceVersion}|{.metadata.deletionTimestamp}'
+  local versions='{.spec.versions[*].name}|{.spec.versions[?(@.served==true)].name}'
+  local storage='{.spec.versions[?(@.storage==true)].name}|{.status.storedVersions[*]}'
+  state=$(field "crd/$1" '' "$identity|$versions|$storage") || exit
+  IFS='|' read -r CRD_UID CRD_GENERATION CRD_REVISION CRD_DELETED CRD_VERSIONS CRD_SERVED CRD_STORAGE CRD_STORED <<<"$state"
+  if has_word "$CRD_SERVED" "$CRD_STORAGE"; then CRD_READABLE=$CRD_STORAGE; else CRD_READABLE=${CRD_SERVED%% *}; fi
+  # Left to choose a version, the client could take one that hides fields, or one that is gone.
+  CRD_RESOURCE=${1%%.*}.$CRD_READABLE.${1#*.}
 }
 
 # list_objects RESOURCE: a sorted line of UID, apiVersion, kind, name and namespace for each object.
@@ -34,66 +26,50 @@ list_objects() {
 
 # may_on_objects VERB CRD: the client cannot ask about a CRD that an earlier run has deleted.
 may_on_objects() {
-  local uid
-  uid=$(field "crd/$2" '' '{.metadata.uid}')
-  [ -z "$uid" ] || may "$1" "$2" ''
+  if exists "crd/$2" ''; then may "$1" "$2" ''; fi
 }
 
+# Of the CRD that was read last.
 is_migrated() {
-  local storage stored
-  storage=$(storage_version "$1") && stored=$(field "crd/$1" '' '{.status.storedVersions[*]}') || exit
-  [ "$stored" = "$storage" ]
-}
-
-# has_version CRD VERSION
-has_version() {
-  local versions
-  versions=$(field "crd/$1" '' '{.spec.versions[*].name}') || exit
-  has_word "$versions" "$2"
+  [ "$CRD_STORED" = "$CRD_STORAGE" ]
 }
 
 # expect_schemas CRD GENERATIONS: the risk of a rewrite was judged by these generations of the CRD.
 expect_schemas() {
-  local generation
-  generation=$(field "crd/$1" '' '{.metadata.generation}')
-  has_word "$2" "$generation" || is_migrated "$1" || outdated "The CRD $1 has changed"
+  read_crd "$1"
+  has_word "$2" "$CRD_GENERATION" || is_migrated || outdated "The CRD $1 has changed"
 }
 
 # expect_storage_outside CRD VERSIONS
 expect_storage_outside() {
-  local storage
-  storage=$(storage_version "$1")
-  ! has_word "$2" "$storage" || fail "$1 stores $storage, the very version that is dropped. Diagnose the live cluster."
+  read_crd "$1"
+  ! has_word "$2" "$CRD_STORAGE" || fail "$1 stores $CRD_STORAGE, which is dropped. Diagnose the live cluster."
 }
 
-# await_objects CRD [VERSION]: waits until the objects can be listed.
+# await_objects CRD: waits until the objects can be listed.
 await_objects() {
-  local since=$SECONDS resource=${1%%.*}.${2:-}.${1#*.}
-  until { [ -n "${2:-}" ] || resource=$(readable_resource "$1"); } &&
-    kube get "$resource" --all-namespaces --output=name >/dev/null 2>"$SCRATCH/errors"; do
+  local since=$SECONDS
+  until read_crd "$1" && list_objects "$CRD_RESOURCE" >/dev/null 2>"$SCRATCH/errors"; do
     pause "$since" "the objects of $1 to be readable. $(tail -n 1 "$SCRATCH/errors")"
   done
 }
 
 # switch_storage CRD VERSION PATCH
 switch_storage() {
-  local storage
   leaves "$1 may store $2 from now on. No object has been changed."
-  storage=$(storage_version "$1")
-  [ "$storage" = "$2" ] || kube patch "crd/$1" --type=json --patch="$3"
-  is_migrated "$1" && return
-  await_objects "$1" "$2"
+  read_crd "$1"
+  [ "$CRD_STORAGE" = "$2" ] || kube patch "crd/$1" --type=json --patch="$3"
+  await_objects "$1"
   # Every API server must have seen the change, or a rewrite would store the old version again.
-  sleep 10
+  is_migrated || sleep 10
 }
 
 # revive_version CRD VERSION PATCH
 revive_version() {
-  local resource
   leaves "$1 may have $2 again. No object has been changed."
-  if ! has_version "$1" "$2"; then
-    resource=$(readable_resource "$1")
-    if list_objects "$resource" >/dev/null 2>&1; then
+  read_crd "$1"
+  if ! has_word "$CRD_VERSIONS" "$2"; then
+    if list_objects "$CRD_RESOURCE" >/dev/null 2>&1; then
       say 'The objects can be read already.'
       return
     fi
@@ -105,24 +81,24 @@ revive_version() {
 # retire_version CRD VERSION PATCH
 retire_version() {
   leaves "The objects are rewritten and readable. $1 may still have $2."
-  if has_version "$1" "$2"; then kube patch "crd/$1" --type=json --patch="$3"; fi
+  read_crd "$1"
+  if has_word "$CRD_VERSIONS" "$2"; then kube patch "crd/$1" --type=json --patch="$3"; fi
 }
 
 # rewrite_objects CRD [REVIVED_VERSION]: an empty patch makes the server store an object again, at the storage version,
 # and does not conflict with other writers. An object that is deleted meanwhile needs no rewrite.
 rewrite_objects() {
-  local crd=$1 resource attempts=5
+  local crd=$1 attempts=5
   leaves 'Some objects may be rewritten, which does no harm. storedVersions is as it was.'
-  if is_migrated "$crd" && ! has_version "$crd" "${2:-none}"; then
+  read_crd "$crd"
+  if is_migrated && ! has_word "$CRD_VERSIONS" "${2:-none}"; then
     say 'They are at the storage version already.'
     return
   fi
-  field "crd/$crd" '' '{.metadata.uid} {.metadata.generation}' >"$SCRATCH/$crd.began"
-  resource=$(readable_resource "$crd")
-  list_objects "$resource" >"$SCRATCH/pending"
+  list_objects "$CRD_RESOURCE" >"$SCRATCH/pending"
   while [ -s "$SCRATCH/pending" ] && ! patch_pending; do
     attempts=$((attempts - 1))
-    list_objects "$resource" | comm -12 - "$SCRATCH/pending" | join -v 1 - "$SCRATCH/patched" >"$SCRATCH/left"
+    list_objects "$CRD_RESOURCE" | comm -12 - "$SCRATCH/pending" | join -v 1 - "$SCRATCH/patched" >"$SCRATCH/left"
     mv "$SCRATCH/left" "$SCRATCH/pending"
     if [ -s "$SCRATCH/pending" ] && [ "$attempts" -eq 0 ]; then
       fail "$(head -n 5 "$SCRATCH/errors")" "$(grep -c . "$SCRATCH/pending") object(s) could not be rewritten:" \
@@ -130,7 +106,7 @@ rewrite_objects() {
     fi
     sleep 1
   done
-  mv "$SCRATCH/$crd.began" "$SCRATCH/$crd.rewritten"
+  REWRITTEN="$CRD_UID $CRD_GENERATION"
 }
 
 patch_pending() {
@@ -151,15 +127,13 @@ name_altered_objects() {
 
 # The resourceVersion in the patch makes the server refuse it if the CRD changes after this last look.
 prune_stored_versions() {
-  local crd=$1 state storage
   leaves 'The objects are rewritten. storedVersions may be as it was.'
-  if is_migrated "$crd"; then
+  read_crd "$1"
+  if is_migrated; then
     say 'It is pruned already.'
     return
   fi
-  state=$(field "crd/$crd" '' '{.metadata.uid} {.metadata.generation} {.metadata.resourceVersion}')
-  storage=$(storage_version "$crd")
-  [ "${state% *}" = "$(cat "$SCRATCH/$crd.rewritten")" ] || fail "The CRD $crd changed during the rewrite."
-  kube patch "crd/$crd" --subresource=status --type=merge \
-    --patch="{\"metadata\":{\"resourceVersion\":\"${state##* }\"},\"status\":{\"storedVersions\":[\"$storage\"]}}"
+  [ "$CRD_UID $CRD_GENERATION" = "${REWRITTEN:-}" ] || fail "The CRD $1 changed during the rewrite."
+  kube patch "crd/$1" --subresource=status --type=merge \
+    --patch="{\"metadata\":{\"resourceVersion\":\"$CRD_REVISION\"},\"status\":{\"storedVersions\":[\"$CRD_STORAGE\"]}}"
 }
