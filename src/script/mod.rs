@@ -155,9 +155,7 @@ fn parts<'i>(item: &'i Item, items: &[Item]) -> Vec<Part<'i>> {
 
 fn write_main(bash: &mut Bash, items: &[Item]) {
     bash.call(&call("start"));
-    if items.is_empty() {
-        bash.tell("say", ["The diagnosis found nothing to fix."]);
-    }
+
     for item in items {
         let heading = [item.number.to_string(), item.finding.summary.clone()].into_iter();
         match &item.verdict {

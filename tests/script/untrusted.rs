@@ -33,7 +33,7 @@ fn a_true_denial_earns_one_labelled_role_that_its_undo_removes() {
         return;
     };
     let report: serde_json::Value = serde_json::from_str(&scene.diagnose("json")).unwrap();
-    let undo = report["findings"][0]["fix"][0]["undo"].as_str().unwrap();
+    let undo = report["findings"][0]["fix"][0]["undo"].as_str().unwrap().trim_matches('`');
     let (commands, _) = (scene.printed_commands(), scene.write_script());
     let granted = || {
         let selector = "app.kubernetes.io/created-by=upgrade-doctor";

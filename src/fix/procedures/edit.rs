@@ -79,10 +79,14 @@ impl<'a> Draft<'a> {
             return;
         }
         let target = &subject.target;
+        let (command, action) = (format!("{} delete {target}", self.oc), Action::Delete(target.clone()));
+        // A deletion is safe only if OLM makes the object again, so there is nothing to save.
+        if risk == Risk::Safe {
+            return self.add(Step::run(risk, title, command, action));
+        }
         let saved = self.save(&subject.phrase(), target);
-        let command = format!("test -s {saved} && {} delete {target}", self.oc);
-        let undo = format!("create it again from {saved}");
-        self.add(Step::run(risk, title, command, Action::Delete(target.clone())).undone_by(undo));
+        let step = Step::run(risk, title, format!("test -s {saved} && {command}"), action);
+        self.add(step.undone_by(format!("create it again from {saved}")));
     }
 
     /// If someone has meanwhile deleted the group that was to stay, deleting the others would leave none.
@@ -124,7 +128,7 @@ impl<'a> Draft<'a> {
         let manifest = manifest.to_string();
         let watched = if targets.is_empty() { "all namespaces".to_owned() } else { super::some_of(&targets) };
         let command = format!("echo {} | {} create{} -f -", quote(&manifest), self.oc, group.scope());
-        let undo = format!("{} delete {group}", self.oc);
+        let undo = format!("`{} delete {group}`", self.oc);
         let title = format!("Create an OperatorGroup that targets {watched}");
         let step = Step::run(Risk::Privilege, title, command, Action::CreateGroup { group, manifest });
         self.add(step.shows("OLM starts the install by itself").undone_by(undo));

@@ -61,7 +61,7 @@ impl Draft<'_> {
         let (role_manifest, binding_manifest) = grant.manifests();
         let action = Action::Grant { role, binding, role_manifest, binding_manifest };
         let step = Step::run(Risk::Privilege, format!("In a role of its own, {}", grant.phrase()), command, action);
-        self.add(step.shows("the denials stop; no restart is needed").undone_by(format!("{oc} delete {both}")));
+        self.add(step.shows("the denials stop; no restart is needed").undone_by(format!("`{oc} delete {both}`")));
     }
 }
 

@@ -127,8 +127,9 @@ impl Draft<'_> {
     fn delete_crd(&mut self, live: &Crd, objects: &Objects, may_delete: bool, backup: &str) {
         let title = format!("Delete the CRD {}, and with it {}", objects.crd.as_str(), objects.phrase());
         let step = if may_delete {
-            let command = format!("test -s {backup} && {} delete crd {}", self.oc, objects.crd);
+            let command = format!("find {backup} -mmin -15 | grep . && {} delete crd {}", self.oc, objects.crd);
             Step::run(Risk::DataLoss, title, command, Action::DeleteCrd(Target::of(live)))
+                .shows("\"deleted\"; nothing happens unless the backup is less than 15 minutes old")
         } else {
             let why = "only if its vendor agrees: nothing but a log line says that it is in the way";
             Step::by_hand(Risk::DataLoss, format!("{title}, {why}"))

@@ -71,7 +71,7 @@ finish() {
     [ ! -f "$marker" ] || warn "Objects of a deleted CRD still wait to be restored from $BACKUP_DIR/$(cat "$marker")"
   done
   [ -z "$UNFINISHED" ] || fail "Not finished:${UNFINISHED%;}."
-  say 'Done.'
+  if [ "$CHOSEN" = ' ' ]; then say 'There was nothing to run.'; else say 'Done.'; fi
 }
 
 say() {

@@ -82,7 +82,9 @@ revive_version() {
 retire_version() {
   leaves "The objects are rewritten and readable. $1 may still have $2."
   read_crd "$1"
-  if has_word "$CRD_VERSIONS" "$2"; then kube patch "crd/$1" --type=json --patch="$3"; fi
+  has_word "$CRD_VERSIONS" "$2" || return 0
+  expect_rewritten "$1"
+  kube patch "crd/$1" --type=json --patch="$3"
 }
 
 # rewrite_objects CRD [REVIVED_VERSION]: an empty patch makes the server store an object again, at the storage version,
@@ -109,6 +111,11 @@ rewrite_objects() {
   REWRITTEN="$CRD_UID $CRD_GENERATION"
 }
 
+# expect_rewritten CRD: the CRD that was read last is still the one whose objects were rewritten.
+expect_rewritten() {
+  [ "$CRD_UID $CRD_GENERATION" = "${REWRITTEN:-}" ] || fail "The CRD $1 changed during the rewrite."
+}
+
 patch_pending() {
   local stub='{"apiVersion":"%s","kind":"%s","metadata":{"name":"%s","namespace":"%s"}}\n'
   awk -v stub="$stub" '{ printf stub, $2, $3, $4, $5 }' "$SCRATCH/pending" |
@@ -133,7 +140,7 @@ prune_stored_versions() {
     say 'It is pruned already.'
     return
   fi
-  [ "$CRD_UID $CRD_GENERATION" = "${REWRITTEN:-}" ] || fail "The CRD $1 changed during the rewrite."
+  expect_rewritten "$1"
   kube patch "crd/$1" --subresource=status --type=merge \
     --patch="{\"metadata\":{\"resourceVersion\":\"$CRD_REVISION\"},\"status\":{\"storedVersions\":[\"$CRD_STORAGE\"]}}"
 }
