@@ -220,7 +220,7 @@ rules:
 
   - id: crd-installed-alongside
     title: The plan has not updated a CRD for the new CSV
-    summary: "CSV[[ {csv}]] is Pending: its CRD[[ {crd}]] is \"installed alongside other CSV(s)\""
+    summary: "The CSV[[ {csv}]] is Pending: its CRD[[ {crd}]] is \"installed alongside other CSV(s)\""
     explanation: >-
       The InstallPlan stopped before it updated this CRD, so the cause is in the plan. Do not edit the annotation or
       delete the old CSV, which is the running operator.
@@ -295,7 +295,7 @@ rules:
   - id: crd-not-established
     title: A CRD's names collide with another's
     acts: vendor
-    summary: "CRD[[ {crd}]] is not established, so {operator|the operator} cannot start"
+    summary: "The CRD[[ {crd}]] is not established, so {operator|the operator} cannot start"
     explanation: Its plural, singular, kind or a short name is already in use by another CRD of the same group.
     check: The CRD's Established and NamesAccepted conditions.
     subject: CustomResourceDefinition/{crd}

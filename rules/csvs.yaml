@@ -59,7 +59,7 @@ rules:
 
   - id: csv-deletion-stuck
     title: A CSV cannot finish being deleted
-    summary: "CSV[[ {deleting}]] cannot finish being deleted"
+    summary: "The CSV[[ {deleting}]] cannot finish being deleted"
     explanation: >-
       OLM cannot remove its cluster-scoped objects, or is down. Stripping the finalizer leaves RBAC and webhook
       configurations behind.
@@ -135,7 +135,7 @@ rules:
   - id: csv-failed
     title: A CSV has not succeeded, for a reason that no other rule knows
     fallback: true
-    summary: "CSV[[ {csv}]] is {phase|not ready}[[ ({reason})]]"
+    summary: "The CSV[[ {csv}]] is {phase|not ready}[[ ({reason})]]"
     explanation: No known signature explains it, so OLM's own words are shown whole.
     check: The CSV is Failed, or has been under way for over five minutes.
     subject: ClusterServiceVersion/{csv}

@@ -38,7 +38,7 @@ rules:
 
   - id: rbac-requirement-unmet
     title: The account or the rules that the CSV asks for are missing
-    summary: "CSV[[ {csv}]] is waiting for its service account[[ {account}]] or for rules that it must hold"
+    summary: "The CSV[[ {csv}]] is waiting for its service account[[ {account}]] or for rules that it must hold"
     explanation: >-
       The InstallPlan creates the account and its roles once. Either it has not got that far, or they were deleted
       afterwards.
@@ -66,7 +66,7 @@ rules:
 
   - id: service-account-owned-by-other-csv
     title: The CSV's service account belongs to another CSV
-    summary: "CSV[[ {csv}]] is Pending: its service account[[ {account}]] is \"owned by another ClusterServiceVersion\"[[, {owner}]]"
+    summary: "The CSV[[ {csv}]] is Pending: its service account[[ {account}]] is \"owned by another ClusterServiceVersion\"[[, {owner}]]"
     explanation: >-
       OLM starts a CSV only once it is among the account's owners. Never delete the account or strip its owners: an
       operator is running on it.

@@ -5,7 +5,7 @@ rules:
   - id: approval-pending
     title: A plan is waiting for approval
     severity: info
-    summary: "InstallPlan[[ {plan}]] is waiting for approval[[ to install {csvs}]]"
+    summary: "The InstallPlan[[ {plan}]] is waiting for approval[[ to install {csvs}]]"
     explanation: >-
       One Subscription with Manual approval makes every plan in the namespace wait, and it is often a deliberate pin.
       Switching to Automatic does not approve a plan that exists.

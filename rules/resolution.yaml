@@ -110,7 +110,7 @@ rules:
 
   - id: csv-orphaned
     title: A CSV belongs to no Subscription
-    summary: 'CSV {orphan} "exists and is not referenced by a subscription"'
+    summary: "[[Subscription {subscription} is blocked: ]]CSV {orphan} is installed but belongs to no Subscription"
     explanation: >-
       A Subscription that is recreated does not adopt the CSV that the old one left. The same words appear in any stuck
       upgrade, where the CSV is the running operator and must not be deleted.
@@ -188,7 +188,7 @@ rules:
 
   - id: package-subscribed-twice
     title: Two Subscriptions want one package
-    summary: "Package {package} is wanted twice in one namespace[[, as {first} and {second}]]"
+    summary: "Two bundles of package {package} cannot both be installed[[: Subscription {duplicate} asks for a second]]"
     explanation: >-
       One of the Subscriptions is often generated for a dependency. This blocks every install and upgrade in the
       namespace.

@@ -123,7 +123,7 @@ rules:
   - id: operator-crash-loop
     title: A container keeps crashing
     acts: vendor
-    summary: "{who|A pod} keeps crashing[[ (exit code {exit_code}, {restarts} restarts)]]"
+    summary: "{who|A pod} keeps crashing[[ with exit code {exit_code}]][[ ({restarts})]]"
     explanation: The reason is usually at the end of the previous run's log. OLM has no rollback, and an older release may not accept the upgraded CRDs.
     check: A container is in CrashLoopBackOff, or has failed repeatedly of late. Its logs go through every rule.
     subject: Pod/{pod}

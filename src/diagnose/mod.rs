@@ -44,6 +44,7 @@ pub fn diagnose(snapshot: &Snapshot, table: &RuleTable, options: &Options) -> Re
 
     let mut trees = link::into_trees(&case, merge::merge(suspects));
     trees.retain(|tree| case.concerns(&tree.suspect));
+    trees.iter_mut().for_each(|tree| tree.suspect.take_namespace_from_evidence());
     overview::report(&case, &trees)
 }
 

@@ -1,6 +1,9 @@
 //! A finding in the making.
 
 use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 use super::case::Case;
 use crate::fix::Repair;
@@ -9,6 +12,12 @@ use crate::rules::{Facts, Risk, Rule, Severity, template};
 use crate::snapshot::objects::{Csv, CustomObject, InstallPlan, ObjectRef, Pod, Requirement, Resource};
 use crate::snapshot::operator::{Operator, OperatorId};
 use crate::snapshot::{Kind, version};
+
+/// In a bundle's id, in the kubelet's name for a pod, and in a field of OLM's log.
+static NAMESPACE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"@existing/([a-z0-9-]+)/|pod=[a-z0-9.-]+_([a-z0-9-]+)\(| namespace=([a-z0-9-]+)")
+        .expect("a valid regex")
+});
 
 /// Where a failure shows.
 #[derive(Clone, Copy, Debug, Default)]
@@ -123,6 +132,13 @@ impl<'a> Suspect<'a> {
             .into_iter()
             .for_each(|fact| self.facts.forget(fact));
         self.blame(operator);
+    }
+
+    /// A paste often names its namespace only in passing. That serves to fill commands, but not to look objects up.
+    pub fn take_namespace_from_evidence(&mut self) {
+        let found = self.evidence.iter().find_map(|evidence| NAMESPACE.captures(&evidence.text));
+        let named = found.and_then(|found| found.iter().skip(1).flatten().next());
+        self.facts.set_if_unknown("namespace", named.map_or("", |name| name.as_str()));
     }
 
     /// A fact, or an empty text.

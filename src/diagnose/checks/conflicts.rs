@@ -122,6 +122,7 @@ pub fn subscribed_twice<'a>(case: &Case<'a>, suspect: &mut Suspect<'a>) -> Verdi
     }
     if !kept.status.installed_csv.is_empty() && others.iter().all(|other| other.status.installed_csv.is_empty()) {
         suspect.facts.set("subscription", others[0].name());
+        suspect.facts.set("duplicate", others[0].name());
         suspect.repairs = Some(others.iter().map(|other| unsubscribe(other)).collect());
     }
     Verdict::confirmed_if(kept.is_whole())

@@ -127,7 +127,9 @@ fn of_container<'a>(case: &Case<'a>, pod: &'a Pod, status: &ContainerStatus) -> 
     if let Some(detail) = backing_off.or(recent.filter(is_looping)) {
         let mut suspect = about("operator-crash-loop", detail);
         suspect.facts.set("exit_code", exit.map(|exit| exit.exit_code.to_string()).unwrap_or_default());
-        suspect.facts.set("restarts", status.restart_count);
+        if status.restart_count > 0 {
+            suspect.facts.set("restarts", words::count(status.restart_count.unsigned_abs() as usize, "restart"));
+        }
         show_last_words(case, &mut suspect, pod, &status.name);
         show_events(case, &mut suspect, pod, "Unhealthy");
         suspects.push(Suspect { severity, ..suspect });

@@ -26,7 +26,9 @@ pub fn account_for_the_rest<'a>(case: &Case<'a>, suspects: &mut Suspects<'a>) {
     }
     // A gather has the pods of a whole cluster, and only those that something depends on can be a cause.
     let wanted: BTreeSet<_> = suspects.iter().flat_map(|suspect| suspect.depends_on.clone()).collect();
-    suspects.retain(|it| !(it.needs_parent && matches!(it.site, Site::Pod)) || !it.anchors.is_disjoint(&wanted));
+    let is_bystander =
+        |it: &Suspect| it.needs_parent && matches!(it.site, Site::Pod) && it.anchors.is_disjoint(&wanted);
+    suspects.retain(|suspect| !is_bystander(suspect));
 }
 
 /// A symptom of the operator's own upgrade explains nothing, but one of a neighbour's does explain why it waits.

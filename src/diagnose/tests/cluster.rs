@@ -81,7 +81,7 @@ fn merge(target: &mut Value, patch: Value) {
 }
 
 impl Cluster {
-    pub fn empty() -> Cluster {
+    fn empty() -> Cluster {
         Cluster {
             documents: Vec::new(),
             logs: Vec::new(),
@@ -92,6 +92,11 @@ impl Cluster {
             origin: Origin::Live,
             scope: Scope { namespace: Some("geo".to_owned()), operators: Vec::new() },
         }
+    }
+
+    pub fn pasted(text: &str) -> Cluster {
+        let log = Log { excerpts: vec![Excerpt { text: text.to_owned(), ..Excerpt::default() }], ..Log::default() };
+        Cluster { logs: vec![log], origin: Origin::Paste, scope: Scope::default(), ..Cluster::empty() }
     }
 
     pub fn healthy() -> Cluster {

@@ -77,3 +77,17 @@ fn a_stuck_upgrade_also_explains_a_neighbour_that_cannot_install() {
     let report = dropped_version().with("Subscription", "geo/globe", newcomer).diagnose();
     assert_eq!(report.only("crd-stored-version-removed").affected.len(), 2);
 }
+
+#[test]
+fn a_paste_gives_its_namespace_away_in_passing() {
+    let pasted = format!("{UNREFERENCED}, @existing/sea//atlas.v1.0.0");
+    let report = Cluster::pasted(&pasted).diagnose();
+    assert_eq!(report.only("csv-orphaned").says(&["-n sea"]).namespace.as_deref(), Some("sea"));
+}
+
+#[test]
+fn a_pod_failure_that_olm_quotes_is_its_cause() {
+    let report =
+        Cluster::pasted("unpack job not completed: container(pull) is pending. Reason: ImagePullBackOff").diagnose();
+    assert_eq!(rules(&report.only("bundle-unpack-failed").causes), ["image-pull-failed"]);
+}
