@@ -46,6 +46,7 @@ fn split_json(text: &str) -> impl Iterator<Item = Piece<'_>> {
         let item_kind = list.as_ref().and_then(|list| list.kind.strip_suffix("List")).filter(|kind| !kind.is_empty());
         let array = list.map_or(document, |list| list.items.get());
         let items = serde_json::from_str::<Vec<IgnoredAny>>(array).ok().filter(|items| items.len() <= limits::OBJECTS);
+        let items = items.filter(|_| array.contains("\"metadata\""));
         let items = items.and_then(|_| serde_json::from_str::<Vec<&RawValue>>(array).ok());
         let texts = items.map_or_else(|| vec![document], |items| items.into_iter().map(RawValue::get).collect());
         texts.into_iter().map(move |text| Piece { text, item_kind })
@@ -130,26 +131,40 @@ pub fn is_cut_yaml(text: &str) -> bool {
     is_list && !regex!(r"(?m)^kind: [A-Za-z]*List").is_match(text)
 }
 
-/// JSON that was cut off, up to its last whole value and with its brackets closed. `None` for any other text.
-pub fn close_json(text: &str) -> Option<String> {
-    if !serde_json::from_str::<IgnoredAny>(text).is_err_and(|error| error.is_eof()) {
-        return None;
-    }
+/// If a text is the JSON of objects and was cut off, ends it at its last whole value or message, and closes it.
+pub fn close_json(text: &mut String) -> bool {
+    let is_cut = serde_json::from_str::<IgnoredAny>(text.trim_end()).is_err_and(|error| error.is_eof());
+    let Some((end, closers)) = (is_cut && text.contains("\"metadata\"")).then(|| json_ending(text)).flatten() else {
+        return false;
+    };
+    text.truncate(end);
+    text.extend(closers.into_iter().rev());
+    true
+}
+
+fn json_ending(text: &str) -> Option<(usize, Vec<char>)> {
     let (mut closers, mut end) = (Vec::new(), 0);
-    for token in regex!(r#""(?:[^"\\]|\\.)*"?|[\[\]{},]"#).find_iter(text) {
-        end = match token.as_str() {
+    for token in
+        regex!(r#""message": ?"(?:[^"\\\n]|\\[^u]|\\u[0-9a-f]{4})*"?|"(?:[^"\\]|\\.)*"?|[\[\]{},]"#).find_iter(text)
+    {
+        match token.as_str() {
             "{" | "[" if closers.len() >= limits::NESTING => return None,
-            open @ ("{" | "[") => {
-                closers.push(if open == "{" { '}' } else { ']' });
-                token.end()
+            "{" => closers.push('}'),
+            "[" => closers.push(']'),
+            "}" | "]" => drop(closers.pop()?),
+            "," => {
+                end = token.start();
+                continue;
             }
-            "}" | "]" => closers.pop().map(|_| token.end())?,
-            "," => token.start(),
-            _ => end,
-        };
+            message if message.starts_with("\"message\":") => {
+                let is_open = serde_json::from_str::<IgnoredAny>(&format!("{{{message}}}")).is_err();
+                closers.extend(is_open.then_some('"'));
+            }
+            _ => continue,
+        }
+        end = token.end();
     }
-    let closed: String = [&text[..end], &closers.into_iter().rev().collect::<String>()].concat();
-    text.contains("\"metadata\"").then_some(closed)
+    Some((end, closers))
 }
 
 /// Every string in a value.
@@ -203,9 +218,20 @@ pub fn parse(text: &str) -> Result<Value, Fault> {
     })
 }
 
-/// The YAML parser takes in a whole document before any of it can be counted.
+/// The YAML parser takes in a whole document before any of it can be counted, and in a time that grows with the
+/// square of its brackets' depth. Brackets within strings count here too, so there is room for those.
 fn check_before_yaml(text: &str) -> Result<(), Limit> {
-    let separators = text.bytes().filter(|byte| matches!(byte, b',' | b'\n' | b'[' | b'{')).count();
+    let (mut separators, mut depth, mut previous) = (0, 0_usize, 0);
+    for byte in text.bytes() {
+        separators += usize::from(matches!(byte, b',' | b'\n' | b'[' | b'{'));
+        match (std::mem::replace(&mut previous, byte), byte) {
+            (0x1b, _) => {}
+            (_, b'[' | b'{') if depth > 8 * limits::NESTING => return Err(Limit::Nesting),
+            (_, b'[' | b'{') => depth += 1,
+            (_, b']' | b'}') => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+    }
     if separators > limits::DOCUMENT_VALUES { Err(Limit::Values) } else { Ok(()) }
 }
 

@@ -26,6 +26,7 @@ use super::Progress;
 use super::logs::{Sieve, time};
 use crate::rules::{RuleTable, Voice};
 use crate::scope::Scope;
+use crate::snapshot::coverage::Gap;
 use crate::snapshot::{Origin, Snapshot};
 use fault::Fault;
 use intake::Intake;
@@ -52,10 +53,10 @@ pub fn read(paths: &[PathBuf], scope: &Scope, table: &RuleTable, progress: Progr
     for path in paths {
         read_input(path, &mut reader, &meter)?;
     }
-    let mut intake = reader.finish();
+    let mut intake = reader.finish(scope.namespace.as_deref());
     check_namespace(&intake, scope)?;
     settle_times(&mut intake.snapshot);
-    intake.snapshot.focus = scope.namespace.clone().or(intake.snapshot.focus.filter(|_| paths.len() == 1));
+    settle_focus(&mut intake.snapshot, scope, paths.len());
     Ok(intake.snapshot)
 }
 
@@ -93,6 +94,18 @@ fn check_namespace(intake: &Intake, scope: &Scope) -> Result<(), Error> {
         }
         _ => Ok(()),
     }
+}
+
+/// Evidence that was saved for one namespace holds too little of any other to clear it.
+fn settle_focus(snapshot: &mut Snapshot, scope: &Scope, inputs: usize) {
+    let saved_for = snapshot.focus.take().filter(|_| inputs == 1);
+    if let Some((saved_for, wanted)) =
+        saved_for.as_ref().zip(scope.namespace.as_ref()).filter(|(one, other)| one != other)
+    {
+        let why = format!("the evidence was saved for namespace {saved_for}");
+        snapshot.coverage.mark_unchecked(format!("the rest of namespace {wanted}"), why, Gap::Unavailable);
+    }
+    snapshot.focus = scope.namespace.clone().or(saved_for);
 }
 
 /// Gives klog lines their year, and sets "now" to the newest time in the input.

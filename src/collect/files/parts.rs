@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::intake::text_at;
 use crate::snapshot::Kind;
@@ -50,7 +50,11 @@ pub fn merge(earlier: &mut Value, later: Value) {
             }
         }
         (_, Value::Null) => {}
-        (earlier @ Value::Array(_), later) if later.to_string().len() < earlier.to_string().len() / 2 => {}
+        (Value::Array(earlier), Value::Array(later)) if later.len() <= 1 && size(&later) < size(earlier) => {}
         (earlier, later) => *earlier = later,
     }
+}
+
+fn size(list: &[Value]) -> (usize, usize) {
+    (list.len(), list.first().and_then(Value::as_object).map_or(0, Map::len))
 }

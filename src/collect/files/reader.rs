@@ -12,7 +12,7 @@ use super::intake::Intake;
 use super::layout::{self, Role, Topic};
 use super::triage::Triage;
 use super::{documents, limits, text};
-use crate::collect::logs::Sieve;
+use crate::collect::logs::{Sieve, record};
 use crate::collect::saved;
 use crate::snapshot::coverage::Census;
 use crate::snapshot::log::{ContainerRef, Log};
@@ -35,17 +35,28 @@ pub struct Reader<'t> {
     pub files_read: usize,
     /// The folders that are known to be a gather's root.
     roots: BTreeSet<String>,
+    /// The files in folders and archives that were read though no layout gives them a role.
+    loose: BTreeSet<String>,
 }
 
 impl<'t> Reader<'t> {
     pub fn new(sieves: &'t Sieves<'t>, triage: Triage) -> Self {
-        Reader { sieves, intake: Intake::default(), triage, files_read: 0, roots: BTreeSet::new() }
+        Reader {
+            sieves,
+            intake: Intake::default(),
+            triage,
+            files_read: 0,
+            roots: BTreeSet::new(),
+            loose: BTreeSet::new(),
+        }
     }
 
     /// What a file in a folder or an archive is for; `None` if it is to be skipped.
     pub fn role_of(&mut self, path: &str) -> Option<Role> {
         self.roots.extend(layout::gather_root(path).map(str::to_owned));
-        Role::of(path).filter(|role| *role != Role::Loose || !layout::is_gather_extra(path, &self.roots))
+        let role = Role::of(path).filter(|role| *role != Role::Loose || !layout::is_gather_extra(path, &self.roots))?;
+        self.loose.extend((role == Role::Loose).then(|| path.to_owned()));
+        Some(role)
     }
 
     /// Records that a file in a folder or an archive could not be read.
@@ -88,7 +99,12 @@ impl<'t> Reader<'t> {
     }
 
     /// Reads what was held back and has turned out to matter, and lets go of the rest.
-    pub fn finish(mut self) -> Intake {
+    pub fn finish(mut self, wanted_namespace: Option<&str>) -> Intake {
+        // An archive can have a gather's other folders before anything that shows it to be one.
+        self.intake
+            .snapshot
+            .logs
+            .retain(|log| !self.loose.contains(&log.source) || !layout::is_gather_extra(&log.source, &self.roots));
         self.intake.settle_parts();
         let workloads = self.triage.release_workloads(&self.intake);
         self.read_held(workloads);
@@ -97,7 +113,7 @@ impl<'t> Reader<'t> {
         self.read_held(custom_resources);
         self.intake.settle_parts();
         self.triage.report_gaps(&mut self.intake);
-        text::add_remarks(&mut self.intake, &self.sieves.platform);
+        text::add_remarks(&mut self.intake, wanted_namespace, &self.sieves.platform);
         self.intake
     }
 
@@ -112,7 +128,7 @@ impl<'t> Reader<'t> {
 
     fn read_held(&mut self, files: Vec<HeldFile>) {
         for file in files {
-            if let Err(fault) = self.text(&file.name, &file.content) {
+            if let Err(fault) = self.text(&file.name, file.content.into()) {
                 self.intake.mark_unchecked(&file.name, &fault);
             }
         }
@@ -123,13 +139,13 @@ impl<'t> Reader<'t> {
         if content.len() > limits::FILE_BYTES {
             return Err(Limit::File.into());
         }
-        ending.and(self.text(name, &content))
+        ending.and(self.text(name, content))
     }
 
     fn loose(&mut self, name: &str, stream: &mut dyn Read) -> Result<(), Fault> {
         let (content, ending) = read_up_to(stream, limits::PASTE_BYTES);
         if content.len() <= limits::PASTE_BYTES {
-            return ending.and(self.text(name, &content));
+            return ending.and(self.text(name, content));
         }
         let log = Log { source: name.to_owned(), ..Log::default() };
         let (log, ending) = scan(&self.sieves.platform, log, &mut content.chain(stream));
@@ -137,8 +153,9 @@ impl<'t> Reader<'t> {
         ending
     }
 
-    fn text(&mut self, name: &str, content: &[u8]) -> Result<(), Fault> {
-        text::read(name, &String::from_utf8_lossy(content), &mut self.intake, &self.sieves.platform)
+    fn text(&mut self, name: &str, content: Vec<u8>) -> Result<(), Fault> {
+        let text = String::from_utf8(content).unwrap_or_else(|it| String::from_utf8_lossy(it.as_bytes()).into_owned());
+        text::read(name, text, &mut self.intake, &self.sieves.platform)
     }
 
     fn container_log(&mut self, container: &ContainerRef, stream: &mut dyn Read) -> Result<(), Fault> {
@@ -205,7 +222,7 @@ pub fn read_whole(stream: &mut dyn Read) -> Result<Vec<u8>, Fault> {
 fn starts_objects(sample: &[u8]) -> bool {
     let start =
         regex!(r#"(?m-u)^(?:- )?(?:apiVersion|items|kind):|^Name:  |^ {0,8}[\[{]*\s*"(?:apiVersion|items|kind)":"#);
-    start.is_match(sample)
+    start.is_match(sample) && (sample.starts_with(b"{") || !record::has_header(sample))
 }
 
 /// A few control characters are at home in a terminal's transcript. One byte in ten of random data is one.

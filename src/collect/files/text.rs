@@ -35,13 +35,12 @@ struct Text<'a> {
 }
 
 /// Reads as much as can be read, and returns the first fault.
-pub fn read(name: &str, text: &str, intake: &mut Intake, sieve: &Sieve) -> Result<(), Fault> {
+pub fn read(name: &str, mut text: String, intake: &mut Intake, sieve: &Sieve) -> Result<(), Fault> {
     let log = Log { source: name.to_owned(), ..Log::default() };
     let is_document = layout::is_document(name);
     let mut reading = Text { intake, rest: String::new(), tally: Tally::new(sieve), log, is_document, fault: None };
-    let mended = documents::close_json(text);
-    let mut pieces = documents::split(mended.as_deref().unwrap_or(text)).peekable();
-    let is_cut = mended.is_some() || documents::is_cut_yaml(text);
+    let is_cut = documents::close_json(&mut text) || documents::is_cut_yaml(&text);
+    let mut pieces = documents::split(&text).peekable();
     while let Some(piece) = pieces.next() {
         reading.piece(&piece, is_cut && pieces.peek().is_none())?;
     }
@@ -60,7 +59,8 @@ impl Text<'_> {
     fn piece(&mut self, piece: &Piece, is_cut: bool) -> Result<(), Fault> {
         match piece.parse() {
             Ok(mut object) if is_object(&object) && (self.is_document || !paste::is_edited(piece.text)) => {
-                if is_cut {
+                let ends_before_status = object["status"].is_null() && !piece.text.ends_with(['\n', '}']);
+                if is_cut || ends_before_status {
                     object["metadata"]["partial"] = true.into();
                 }
                 return self.object(object);
@@ -72,7 +72,7 @@ impl Text<'_> {
             Err(fault) if self.is_document => self.fault = self.fault.take().or(Some(fault)),
             _ => {}
         }
-        for line in piece.text.split_inclusive('\n') {
+        for line in piece.text.split_inclusive('\n').flat_map(in_parts) {
             let is_full = self.rest.len() >= limits::PASTE_BYTES;
             if is_full || (self.rest.len() >= limits::PASTE_BYTES / 4 && line.starts_with("Name:")) {
                 self.read_rest()?;
@@ -99,6 +99,15 @@ impl Text<'_> {
     }
 }
 
+/// A line in parts that are each no longer than a paste.
+fn in_parts(mut line: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let part;
+        (part, line) = line.split_at(line.floor_char_boundary(limits::PASTE_BYTES));
+        Some(part).filter(|part| !part.is_empty())
+    })
+}
+
 impl Remark {
     fn of(object: &Value) -> Option<Remark> {
         if kind_of(object).is_some_and(|kind| kind != Kind::ClusterVersion) {
@@ -122,7 +131,8 @@ impl Remark {
 }
 
 /// The diagnosis gets to an object by way of an operator and its CRDs. The messages of the others become text.
-pub fn add_remarks(intake: &mut Intake, sieve: &Sieve) {
+pub fn add_remarks(intake: &mut Intake, wanted_namespace: Option<&str>, sieve: &Sieve) {
+    intake.remarks.retain(|it| it.namespace.is_empty() || wanted_namespace.is_none_or(|wanted| wanted == it.namespace));
     let snapshot = &mut intake.snapshot;
     let has_operators = !snapshot.operators().is_empty();
     let defined: BTreeSet<String> = snapshot.all::<Crd>().map(|crd| crd.spec.group.clone()).collect();

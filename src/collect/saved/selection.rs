@@ -6,8 +6,8 @@ use serde_json::Value;
 
 use super::bundles;
 use crate::snapshot::log::Log;
-use crate::snapshot::objects::{Crd, Csv, GLOBAL_CATALOG_NAMESPACES, OLM_NAMESPACES, Resource, group_of};
-use crate::snapshot::{Kind, Snapshot};
+use crate::snapshot::objects::{Crd, Csv, GLOBAL_CATALOG_NAMESPACES, OLM_NAMESPACES, Resource, Subscription, group_of};
+use crate::snapshot::{Kind, Origin, Snapshot};
 
 /// The kinds that are saved only if something saved before them names them, in that order.
 const ON_MENTION: &[Kind] = &[
@@ -22,6 +22,12 @@ const ON_MENTION: &[Kind] = &[
     Kind::Namespace,
 ];
 
+/// These are small, and can bear on an operator from any namespace.
+const EVERYWHERE: &[Kind] = &[Kind::Subscription, Kind::OperatorGroup, Kind::CatalogSource];
+
+/// OpenShift AI's settings decide what becomes of another operator, Kueue, which does not name them.
+const OPENSHIFT_AI_GROUP: &str = "datasciencecluster.opendatahub.io";
+
 pub struct Selection<'s> {
     snapshot: &'s Snapshot,
     /// `None` for all that the snapshot has.
@@ -33,8 +39,13 @@ pub struct Selection<'s> {
 
 impl<'s> Selection<'s> {
     pub fn of(snapshot: &'s Snapshot) -> serde_json::Result<Self> {
-        let namespaces = snapshot.focus.as_deref().map(|focus| namespaces_around(snapshot, focus));
-        let mut selection = Selection { snapshot, namespaces, mentioned: BTreeSet::new(), objects: Vec::new() };
+        let namespaces = snapshot
+            .focus
+            .as_deref()
+            .filter(|_| snapshot.origin != Origin::Live)
+            .map(|focus| namespaces_around(snapshot, focus));
+        let mut selection =
+            Selection { snapshot, namespaces, mentioned: [OPENSHIFT_AI_GROUP.to_owned()].into(), objects: Vec::new() };
         for log in &snapshot.logs {
             if selection.has_log(log) {
                 log.excerpts.iter().for_each(|excerpt| selection.note(&excerpt.text));
@@ -72,8 +83,9 @@ impl<'s> Selection<'s> {
         let must_stay =
             self.snapshot.coverage.is_listed(kind.name(), namespace) || document["metadata"]["partial"] == true;
         match kind {
-            _ if must_stay => true,
-            Kind::OperatorGroup | Kind::CatalogSource => true,
+            // A live read has followed only what bears on its operators.
+            _ if must_stay || self.snapshot.origin == Origin::Live => true,
+            _ if EVERYWHERE.contains(&kind) => true,
             Kind::Csv if document["metadata"]["labels"]["olm.copiedFrom"].is_string() => {
                 self.snapshot.focus.as_deref() == Some(namespace)
                     || self.snapshot.get::<Csv>(text("/metadata/labels/olm.copiedFrom"), name).is_none()
@@ -94,8 +106,8 @@ impl<'s> Selection<'s> {
     }
 
     fn add(&mut self, kind: Kind, document: Value) {
-        // These are saved from every namespace, so what they name need not bear on the operators in focus.
-        if !matches!(kind, Kind::OperatorGroup | Kind::CatalogSource | Kind::Crd) {
+        let namespace = document["metadata"]["namespace"].as_str().unwrap_or_default();
+        if kind != Kind::Crd && self.has_namespace(namespace) {
             for part in ["metadata", "spec", "status", "message", "roleRef", "data"] {
                 self.note(&document[part].to_string());
             }
@@ -138,7 +150,7 @@ fn namespaces_around<'s>(snapshot: &'s Snapshot, focus: &'s str) -> BTreeSet<&'s
     let own: BTreeSet<&str> = namespaces.iter().flat_map(|it| snapshot.within::<Csv>(it)).flat_map(crds).collect();
     let sharing = snapshot.all::<Csv>().filter(|csv| crds(csv).any(|crd| own.contains(crd))).map(Csv::namespace);
     let converting = own.iter().filter_map(|crd| Some(snapshot.crd(crd)?.conversion_service()?.namespace.as_str()));
-    let subscriptions = snapshot.within::<crate::snapshot::objects::Subscription>(focus);
+    let subscriptions = snapshot.within::<Subscription>(focus);
     let catalogs = subscriptions.map(|it| it.spec.source_namespace.as_str());
     namespaces.extend(sharing.chain(converting).chain(catalogs).chain(OLM_NAMESPACES).chain(GLOBAL_CATALOG_NAMESPACES));
     namespaces

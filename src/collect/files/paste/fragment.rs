@@ -73,7 +73,7 @@ pub fn place(document: &mut Value, shard: Value, is_item: bool) {
     let list = match () {
         () if !shard.is_object() => return,
         () if is_top_level(&shard) => return merge(document, shard),
-        () if has("type") && has("status") && !has("conditions") => "conditions",
+        () if has("type") && has("status") && (is_item || has("message")) => "conditions",
         () if has("phase") && is_item => "conditions",
         () if has("kind") && has("status") => "requirementStatus",
         () if has("resolving") => "plan",
@@ -83,17 +83,10 @@ pub fn place(document: &mut Value, shard: Value, is_item: bool) {
         () if has("dependents") => return place_all(document, &shard["dependents"]),
         () => return merge(document, json!({"status": shard})),
     };
-    let item = match text_at(&shard, "/kind") {
-        "PolicyRule" => {
-            let status = if shard["status"] == "Satisfied" { "Present" } else { "PresentNotSatisfied" };
-            json!({"kind": "ServiceAccount", "status": status, "dependents": [shard]})
-        }
-        _ => shard,
-    };
     merge(document, json!({"status": {}}));
     match &mut document["status"][list] {
-        Value::Array(items) => items.push(item),
-        other => *other = json!([item]),
+        Value::Array(items) => items.push(shard),
+        other => *other = json!([shard]),
     }
 }
 
@@ -121,10 +114,8 @@ pub fn identify(mut document: Value, prompt: Prompt) -> Option<Value> {
     if document["metadata"]["name"].is_null() && prompt.kind == Some(kind) {
         document["metadata"]["name"] = prompt.name.into();
     }
-    match kind {
-        Kind::Csv => take_state_from_history(&mut document["status"]),
-        Kind::InstallPlan => move_lookup_conditions(&mut document["status"]),
-        _ => {}
+    if kind == Kind::InstallPlan {
+        move_lookup_conditions(&mut document["status"]);
     }
     Some(document)
 }
@@ -170,13 +161,6 @@ fn implied_kind(document: &Value, prompt: Prompt) -> Option<Kind> {
         Some(Kind::ClusterExtension)
     } else {
         reasons.clone().find_map(marked_kind)
-    }
-}
-
-/// A CSV's state comes after its history, so it is often cut off. The last entry of the history is the same.
-fn take_state_from_history(status: &mut Value) {
-    if let Some(last) = conditions(status).last().filter(|_| status["phase"].is_null()).cloned() {
-        merge(status, last);
     }
 }
 

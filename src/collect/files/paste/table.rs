@@ -9,7 +9,7 @@ use regex::{Captures, Regex, regex};
 use serde_json::{Value, json};
 
 use super::events::{self, Row};
-use super::prompt::Prompt;
+use super::prompt::{Prompt, kind_named};
 use super::{Found, TAKEN};
 use crate::collect::files::intake::text_at;
 use crate::snapshot::Kind;
@@ -168,7 +168,8 @@ impl<'a> Table<'a> {
     }
 
     fn may_hold(&self, shape: &Shape, text: &str) -> bool {
-        let is_named = || text.contains(&format!("{}.", shape.kind.name().to_ascii_lowercase()));
+        let is_named =
+            || text.split_whitespace().take(2).any(|cell| cell.contains('/') && kind_named(cell) == Some(shape.kind));
         let is_headed = |column| self.header.contains(column) || self.prompt.kind == Some(shape.kind) || is_named();
         shape.column.is_none_or(|column| !self.header.is_empty() && is_headed(column))
     }

@@ -1,0 +1,60 @@
+use crate::plugin::on_stdin;
+use crate::samples::{DENIAL, pastes};
+
+#[test]
+fn each_paste_raises_its_rule_and_no_other() {
+    for (paste, rules) in pastes() {
+        assert_eq!(on_stdin(paste.as_str(), &[]).rules(), rules, "{paste}");
+    }
+}
+
+#[test]
+fn what_is_over_stays_over_when_line_breaks_are_lost() {
+    for (paste, _) in pastes().into_iter().filter(|(_, rules)| rules.is_empty()) {
+        let collapsed = paste.split_whitespace().collect::<Vec<_>>().join(" ");
+        assert_eq!(on_stdin(collapsed, &[]).rules(), [""; 0], "{paste}");
+    }
+}
+
+#[test]
+fn one_csv_s_success_does_not_overcome_another_s_failure() {
+    let collapsed = "message: csv in namespace with no operatorgroups phase: Failed reason: NoOperatorGroup \
+        - apiVersion: operators.coreos.com/v1alpha1 message: install strategy completed with no errors phase: Succeeded";
+    assert_eq!(on_stdin(format!("conditions: - {collapsed}"), &[]).rules(), ["operator-group-missing"]);
+}
+
+#[test]
+fn a_fragment_takes_its_name_from_the_command_before_it() {
+    let paste = "$ oc -n books get csv/ledger.v1.0.0 -o yaml\nstatus:\n  message: install timeout\n  phase: Failed\n";
+    let finding = &on_stdin(paste, &[]).findings()[0];
+    assert_eq!([&finding["namespace"], &finding["operator"]], ["books", "ledger"]);
+}
+
+#[test]
+fn a_message_that_no_object_carries_stays_text() {
+    let healthy = "status:\n  phase: Succeeded\n  requirementStatus: []\n";
+    let texts = [
+        format!("{healthy}Error: {DENIAL}"),
+        format!("status:\n  currentCSV: a.v1.0.0\n  conditions:\n  - message: '{DENIAL}'\n    reas"),
+        format!("apiVersion: example.com/v1\nkind: Widget\nmetadata:\n  name: a\nstatus:\n  lastError: '{DENIAL}'\n"),
+    ];
+    for text in texts {
+        assert_eq!(on_stdin(text.as_str(), &[]).rules(), ["rbac-forbidden"], "{text}");
+    }
+}
+
+#[test]
+fn a_csv_s_description_is_not_diagnosed() {
+    let paste = format!(
+        "Name:  a.v1.0.0\nNamespace:  books\nKind:  ClusterServiceVersion\nSpec:\n  Description:  Keeps books.\n\n\
+         ## If you see\n\n```\n{DENIAL}\n```\n\n  Display Name:  A\nStatus:\n  Phase:  Succeeded\n"
+    );
+    let run = on_stdin(paste, &[]);
+    assert_eq!(run.rules(), [""; 0]);
+    assert_eq!(run.report()["operators"][0]["running"], "1.0.0");
+}
+
+#[test]
+fn prose_in_which_nothing_is_recognised_is_no_error() {
+    assert_eq!(on_stdin("Hello,\nour upgrade is stuck.", &[]).status, Some(0));
+}
