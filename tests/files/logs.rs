@@ -45,6 +45,14 @@ fn repeats_fold_in_every_format() {
 }
 
 #[test]
+fn a_plain_line_does_not_take_the_level_or_time_of_the_record_before_it() {
+    let log = format!("2030-03-04T10:00:00Z {{\"level\":\"debug\"}}\n2030-03-04T10:00:09Z {DENIAL}\n");
+    let run = in_gather(vec![(log_path("current.log"), log.into())]);
+    assert_eq!(tally(&run).1, "2030-03-04T10:00:09Z");
+    assert!(!run.stdout.contains("debug"));
+}
+
+#[test]
 fn rotated_and_gzipped_logs_count_with_the_current_one() {
     let line =
         |minute: u8| format!("2030-03-04T10:0{minute}:00.5+00:00 stderr F E0304 10:00:00.0 1 a.go:1] {DENIAL}\n");

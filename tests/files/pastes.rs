@@ -1,5 +1,6 @@
 use crate::plugin::on_stdin;
 use crate::samples::{DENIAL, pastes};
+use crate::saving::round_trip;
 
 #[test]
 fn each_paste_raises_its_rule_and_no_other() {
@@ -52,6 +53,14 @@ fn a_csv_s_description_is_not_diagnosed() {
     let run = on_stdin(paste, &[]);
     assert_eq!(run.rules(), [""; 0]);
     assert_eq!(run.report()["operators"][0]["running"], "1.0.0");
+}
+
+#[test]
+fn a_table_whose_rows_could_be_anything_is_known_by_its_command() {
+    let table = "NAMESPACE   NAME     AGE\nbooks       ledger   12m\n";
+    let is_read =
+        |command: &str| round_trip(format!("$ oc get {command} -A\n{table}").into(), &[]).2.contains("OperatorGroup");
+    assert_eq!([is_read("og"), is_read("widgets")], [true, false]);
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Tells where a log's records start and end. A record is a line with a header, and the lines that continue it.
 
 use std::borrow::Cow;
+use std::iter::successors;
 use std::ops::Range;
 use std::sync::LazyLock;
 
@@ -58,24 +59,20 @@ pub fn around(block: &[u8], phrase: Range<usize>, floor: usize) -> Range<usize> 
     let block = &block[..block.len().min(phrase.end + REACH_BYTES)];
     let line_start = |at: usize| memrchr(b'\n', &block[floor..at]).map_or(floor, |newline| floor + newline + 1);
     let line_end = |at: usize| memchr(b'\n', &block[at..]).map_or(block.len(), |newline| at + newline + 1);
+    let is_continued_at = |at: &usize| *at > floor && *at < block.len() && continues(&block[floor..*at], &block[*at..]);
 
-    let own = line_start(phrase.start);
-    let earlier = std::iter::successors(Some(own), |&start| (start > floor).then(|| line_start(start - 1)));
-    let head = earlier.take(MAX_CONTINUATION_LINES).find(|&start| starts_record(&block[start..]));
-    let mut end = line_end(phrase.end);
-    for _ in 0..MAX_CONTINUATION_LINES {
-        let next = &block[end..];
-        // In a log with no headers, only an indented line or a trailing colon shows that a message goes on.
-        let goes_on = match head {
-            Some(_) => !starts_record(next),
-            None => block[..end].trim_ascii_end().ends_with(b":") || next[prefix_length(next)..].starts_with(b"\t"),
-        };
-        if next.is_empty() || !goes_on {
-            break;
-        }
-        end = line_end(end);
-    }
-    head.unwrap_or(own)..end
+    let earlier = successors(Some(line_start(phrase.start)), |at| is_continued_at(at).then(|| line_start(at - 1)));
+    let later = successors(Some(line_end(phrase.end)), |at| is_continued_at(at).then(|| line_end(*at)));
+    let start = earlier.take(MAX_CONTINUATION_LINES + 1).last().unwrap_or(phrase.start);
+    start..later.take(MAX_CONTINUATION_LINES + 1).last().unwrap_or(phrase.end)
+}
+
+/// A line with no header may as well be a record of its own, such as a program's last words. It continues the one
+/// before only if it is indented, or if that one plainly has not ended.
+fn continues(before: &[u8], line: &[u8]) -> bool {
+    let own_words = &line[prefix_length(line)..];
+    let is_open = matches!(before.trim_ascii_end().last(), Some(b':' | b',' | b'[' | b'{'));
+    matches!(own_words.first(), Some(b' ' | b'\t')) || (is_open && !has_header(own_words))
 }
 
 /// How much of an unfinished block to search now, and how much of it to let go. They differ only within a line that

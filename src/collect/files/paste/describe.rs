@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use super::outline::Node;
 
@@ -48,6 +48,10 @@ fn value(node: &Node) -> Value {
     match (items.is_empty(), fields.is_empty()) {
         (true, true) => scalar(node),
         (false, true) => items.into_iter().map(value).collect(),
+        // `State: Waiting`, with the details under it, is `state: {waiting: {...}}`.
+        _ if node.is_described && !node.text.is_empty() => {
+            json!({node.scalar().to_ascii_lowercase(): map(&node.children)})
+        }
         _ if node.is_described && UNEVEN_LISTS.contains(&node.key()) => {
             // The fields of each item are sorted, so the next item starts where that order breaks.
             node.children.chunk_by(|before, field| before.key < field.key).map(map).collect()
@@ -116,21 +120,11 @@ fn container(node: &Node) -> Value {
     json!({"name": node.key(), "image": field("image"), "resources": {"limits": field("limits"), "requests": field("requests")}})
 }
 
+/// A container's description has the fields of its status among its own.
 fn container_status(node: &Node) -> Value {
-    // `State: Waiting`, with the details under it, is `state: {waiting: {...}}`.
-    let state = |key| {
-        let state = node.child(key)?;
-        Some(Map::from_iter([(state.scalar().to_ascii_lowercase(), map(&state.children))]))
-    };
-    let field = |key| node.child(key).map(scalar);
-    json!({
-        "name": node.key(),
-        "image": field("image"),
-        "ready": field("ready"),
-        "restartCount": field("restartCount"),
-        "state": state("state"),
-        "lastState": state("lastState"),
-    })
+    let mut status = map(&node.children);
+    status["name"] = node.key().into();
+    status
 }
 
 fn deployment(fields: &[Node]) -> Value {

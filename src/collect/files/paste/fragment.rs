@@ -9,44 +9,54 @@ use crate::snapshot::Kind;
 
 const TOP_LEVEL: &[&str] = &["apiVersion", "kind", "metadata", "spec", "status"];
 
-/// For each kind, the fields of its status that no other has, and likewise its conditions' types and reasons.
-const MARKS: &[(Kind, &[&str])] = &[
+/// For each kind, fields of its status that no other has.
+const FIELDS: &[(Kind, &[&str])] = &[
     (Kind::Csv, &["requirementStatus", "certsLastUpdated", "certsRotateAt", "cleanup"]),
     (Kind::Subscription, &["currentCSV", "installedCSV", "installPlanRef", "catalogHealth", "installPlanGeneration"]),
+    (Kind::InstallPlan, &["bundleLookups", "plan", "catalogSources"]),
+    (Kind::CatalogSource, &["connectionState", "registryService"]),
+    (Kind::Crd, &["storedVersions", "acceptedNames"]),
+    (Kind::Pod, &["containerStatuses", "initContainerStatuses"]),
+];
+
+/// Likewise the types of its conditions.
+const CONDITION_TYPES: &[(Kind, &[&str])] = &[
     (Kind::Subscription, &["CatalogSourcesUnhealthy", "ResolutionFailed", "BundleUnpacking", "BundleUnpackFailed"]),
     (Kind::Subscription, &["InstallPlanFailed", "InstallPlanPending", "InstallPlanMissing"]),
-    (Kind::InstallPlan, &["bundleLookups", "plan", "catalogSources", "InstallComponentFailed", "InstallCheckFailed"]),
-    (Kind::CatalogSource, &["connectionState", "registryService"]),
+    (Kind::InstallPlan, &["BundleLookupFailed", "BundleLookupPending", "BundleLookupNotPersisted"]),
     (Kind::OperatorGroup, &["MultipleOperatorGroup", "OperatorGroupServiceAccount"]),
-    (Kind::Crd, &["storedVersions", "acceptedNames"]),
-    (Kind::Pod, &["containerStatuses", "initContainerStatuses", "PodScheduled", "ContainersReady"]),
-    (Kind::Deployment, &["ReplicaFailure", "MinimumReplicasUnavailable", "ProgressDeadlineExceeded"]),
+    (Kind::Pod, &["PodScheduled", "ContainersReady"]),
+    (Kind::Deployment, &["ReplicaFailure"]),
+];
+
+/// And their reasons.
+const REASONS: &[(Kind, &[&str])] = &[
+    (Kind::InstallPlan, &["InstallComponentFailed", "InstallCheckFailed"]),
+    (Kind::Deployment, &["MinimumReplicasUnavailable", "ProgressDeadlineExceeded"]),
+];
+
+/// The types of condition that several of OLM's kinds have.
+const SHARED_TYPES: &[&str] = &[
+    "Installed",
+    "Progressing",
+    "Available",
+    "Deprecated",
+    "PackageDeprecated",
+    "ChannelDeprecated",
+    "BundleDeprecated",
 ];
 
 /// The values by which a field is known to be whole, and not cut off in the middle.
 const PHASES: &[&str] = &["Pending", "InstallReady", "Installing", "Succeeded", "Failed", "Replacing", "Deleting"];
 const REQUIREMENT_STATES: &[&str] =
     &["Present", "NotPresent", "PresentNotSatisfied", "PresentNotAvailable", "Satisfied", "NotSatisfied", "Unknown"];
-const CONDITION_TYPES: &[&str] = &[
-    "BundleLookupFailed",
-    "BundleLookupPending",
-    "BundleUnpackFailed",
-    "CatalogSourcesUnhealthy",
-    "InstallPlanFailed",
-    "InstallPlanMissing",
-    "InstallPlanPending",
-    "Installed",
-    "Progressing",
-    "ReplicaFailure",
-    "ResolutionFailed",
-];
 
 pub fn is_known_field(key: &str) -> bool {
-    TOP_LEVEL.contains(&key) || ["conditions", "involvedObject", "data"].contains(&key) || marked_kind(key).is_some()
+    TOP_LEVEL.contains(&key) || ["conditions", "involvedObject", "data"].contains(&key) || marked(FIELDS, key).is_some()
 }
 
-fn marked_kind(mark: &str) -> Option<Kind> {
-    MARKS.iter().find(|(_, marks)| marks.contains(&mark)).map(|(kind, _)| *kind)
+fn marked(marks: &[(Kind, &[&str])], mark: &str) -> Option<Kind> {
+    marks.iter().find(|(_, marks)| marks.contains(&mark)).map(|(kind, _)| *kind)
 }
 
 fn is_top_level(shard: &Value) -> bool {
@@ -104,7 +114,6 @@ pub fn identify(mut document: Value, prompt: Prompt) -> Option<Value> {
             document[key] = json!({});
         }
     }
-    drop_what_is_cut(&mut document["status"]);
     if !document["kind"].is_string() {
         document["kind"] = implied_kind(&document, prompt)?.name().into();
     }
@@ -114,6 +123,7 @@ pub fn identify(mut document: Value, prompt: Prompt) -> Option<Value> {
     if document["metadata"]["name"].is_null() && prompt.kind == Some(kind) {
         document["metadata"]["name"] = prompt.name.into();
     }
+    drop_what_says_nothing(kind, &mut document["status"]);
     if kind == Kind::InstallPlan {
         move_lookup_conditions(&mut document["status"]);
     }
@@ -124,16 +134,19 @@ fn conditions(status: &Value) -> &[Value] {
     status["conditions"].as_array().map_or(&[], Vec::as_slice)
 }
 
-/// An item that was cut off before its verdict says nothing as an item, so its message stays in the text.
-fn drop_what_is_cut(status: &mut Value) {
-    let is_cut_type = |text: &str| CONDITION_TYPES.iter().any(|known| known.starts_with(text) && *known != text);
+/// An item that was cut off before its verdict, or is of a type that its kind does not have, says nothing as an item.
+/// So its message stays in the text.
+fn drop_what_says_nothing(kind: Kind, status: &mut Value) {
+    let has_other_types = !matches!(kind, Kind::Subscription | Kind::InstallPlan | Kind::ClusterExtension);
+    let is_own =
+        |text: &str| has_other_types || marked(CONDITION_TYPES, text) == Some(kind) || SHARED_TYPES.contains(&text);
     let has_verdict = |it: &Value| match it["type"].as_str() {
-        Some(text) => !is_cut_type(text) && !it["status"].is_null(),
+        Some(text) => is_own(text) && !it["status"].is_null(),
         None => PHASES.contains(&text_at(it, "/phase")) || REQUIREMENT_STATES.contains(&text_at(it, "/status")),
     };
     for list in ["conditions", "requirementStatus", "dependents", "bundleLookups"] {
         let Some(Value::Array(items)) = status.get_mut(list) else { continue };
-        items.iter_mut().for_each(drop_what_is_cut);
+        items.iter_mut().for_each(|item| drop_what_says_nothing(kind, item));
         items.retain(|item| list == "bundleLookups" || has_verdict(item));
     }
     // A plan repeats its condition's message, and the repeat comes last.
@@ -147,20 +160,19 @@ fn drop_what_is_cut(status: &mut Value) {
 fn implied_kind(document: &Value, prompt: Prompt) -> Option<Kind> {
     let (status, conditions) = (&document["status"], conditions(&document["status"]));
     let types = conditions.iter().map(|it| text_at(it, "/type"));
-    let reasons = conditions.iter().map(|it| text_at(it, "/reason"));
-    let fields = status.as_object()?.keys().map(String::as_str);
+    let mut fields = status.as_object()?.keys().map(String::as_str);
     if conditions.iter().any(|it| it["phase"].is_string()) || document["spec"].get("installModes").is_some() {
         Some(Kind::Csv)
-    } else if let Some(kind) = fields.chain(types.clone()).find_map(marked_kind) {
+    } else if let Some(kind) = fields.find_map(|it| marked(FIELDS, it)) {
         Some(kind)
-    } else if types.clone().any(|it| it.starts_with("BundleLookup")) {
-        Some(Kind::InstallPlan)
+    } else if let Some(kind) = types.clone().find_map(|it| marked(CONDITION_TYPES, it)) {
+        Some(kind)
     } else if prompt.kind.is_some() && (status["phase"].is_string() || !conditions.is_empty()) {
         prompt.kind
     } else if types.clone().any(|it| it == "Installed") && types.clone().any(|it| it == "Progressing") {
         Some(Kind::ClusterExtension)
     } else {
-        reasons.clone().find_map(marked_kind)
+        conditions.iter().find_map(|it| marked(REASONS, text_at(it, "/reason")))
     }
 }
 
