@@ -103,7 +103,7 @@ impl Anonymizer {
 
     fn addresses(&self, text: &str) -> String {
         let candidates = regex!(
-            r"(?i-u)(^|[^\w.])(\d{1,3}(?:\.\d{1,3}){3}\b|[0-9a-f]{0,4}(?::[0-9a-f]{0,4}){1,6}:(?:[0-9.]{7,15}|[0-9a-f]{1,4}\b|:))"
+            r"(^|[^0-9A-Za-z_.])(?i-u)(\d{1,3}(?:\.\d{1,3}){3}\b|[0-9a-f]{0,4}(?::[0-9a-f]{0,4}){1,6}:(?:[0-9.]{7,15}|[0-9a-f]{1,4}\b|:))"
         );
         let replace = |found: &Captures| match found[2].parse::<IpAddr>() {
             Ok(address) if !address.is_unspecified() => {

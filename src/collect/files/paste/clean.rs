@@ -108,6 +108,6 @@ fn break_lines(text: &str) -> Cow<'_, str> {
         let is_indented = text[..fence.get_match().start()].ends_with("   ");
         if is_indented { fence[0].to_owned() } else { format!("\n{FENCE}\n") }
     });
-    let starts = regex!(r"([^\sA-Z]) (\[[\w.-]+@[^\]\n]+\][$#] |[$#] (?:oc|kubectl) |(?:NAMESPACE )?NAME [A-Z]{3})");
+    let starts = regex!(r"([^\sA-Z]|-A) (\[[\w.-]+@[^\]\n]+\][$#] |[$#] (?:oc|kubectl) |(?:NAMESPACE )?NAME [A-Z]{3})");
     Cow::Owned(starts.replace_all(&text, "$1\n$2").into_owned())
 }
