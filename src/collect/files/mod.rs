@@ -11,6 +11,7 @@ mod intake;
 mod layout;
 mod limits;
 mod meter;
+mod parser;
 mod parts;
 mod paste;
 mod reader;
@@ -62,7 +63,7 @@ pub fn read(paths: &[PathBuf], scope: &Scope, table: &RuleTable, progress: Progr
 
 /// Parses one document of YAML or JSON, within the limits.
 pub fn parse_document(text: &str) -> Option<serde_json::Value> {
-    documents::parse(text).ok()
+    parser::parse(text).ok()
 }
 
 /// An input of which nothing can be read is an error. One that breaks off later is diagnosed as far as it goes.

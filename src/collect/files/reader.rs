@@ -11,7 +11,7 @@ use super::held::{HELD_BYTES, HeldFile};
 use super::intake::Intake;
 use super::layout::{self, Role, Topic};
 use super::triage::Triage;
-use super::{documents, limits, text};
+use super::{limits, parser, text};
 use crate::collect::logs::{Sieve, record};
 use crate::collect::saved;
 use crate::snapshot::coverage::Census;
@@ -181,7 +181,7 @@ impl<'t> Reader<'t> {
     fn saved(&mut self, stream: &mut dyn Read) -> Result<(), Fault> {
         let content = read_whole(stream)?;
         for object in saved::load(&content, &mut self.intake.snapshot)? {
-            self.intake.restore(documents::parse(object)?)?;
+            self.intake.restore(parser::parse(object)?)?;
         }
         self.intake.namespaces.extend(self.intake.snapshot.focus.clone());
         Ok(())

@@ -9,12 +9,13 @@ mod tally;
 pub mod time;
 
 use std::borrow::Cow;
+use std::collections::{HashMap, HashSet};
 
 use jiff::Timestamp;
 use regex::bytes::regex;
 
 use crate::redact::mask_credentials;
-use crate::rules::{RuleTable, Voice};
+use crate::rules::{Match, Pattern, RuleTable, Voice};
 use crate::snapshot::log::Log;
 use phrases::Phrases;
 pub use tally::Tally;
@@ -31,6 +32,8 @@ pub struct Sieve<'t> {
     table: &'t RuleTable,
     voice: Voice,
     phrases: Phrases,
+    /// The patterns that each phrase is a part of.
+    patterns: HashMap<&'t str, Vec<&'t Pattern>>,
 }
 
 /// One log on its way through a sieve.
@@ -44,7 +47,20 @@ pub struct Scan<'s> {
 
 impl<'t> Sieve<'t> {
     pub fn new(table: &'t RuleTable, voice: Voice) -> Self {
-        Sieve { table, voice, phrases: Phrases::new(table.literals(voice)) }
+        let mut patterns: HashMap<&str, Vec<&Pattern>> = HashMap::new();
+        for pattern in table.rules().iter().flat_map(|rule| rule.patterns_for(voice)) {
+            patterns.entry(pattern.literal()).or_default().push(pattern);
+        }
+        Sieve { table, voice, phrases: Phrases::new(table.literals(voice)), patterns }
+    }
+
+    /// Every match in a normalised text. Most texts that have a phrase match nothing, which is far quicker to tell.
+    fn matches(&self, text: &str) -> Vec<Match<'t>> {
+        let found = self.phrases.find(text.as_bytes(), 0).filter_map(|span| text.get(span));
+        let phrases: HashSet<String> = found.map(str::to_ascii_lowercase).collect();
+        let mut patterns = phrases.iter().filter_map(|phrase| self.patterns.get(phrase.as_str())).flatten();
+        let may_match = patterns.any(|pattern| pattern.compile().is_ok_and(|regex| regex.is_match(text.as_bytes())));
+        if may_match { self.table.matches(text, self.voice) } else { Vec::new() }
     }
 
     /// Starts on a log whose origin is filled in. A klog line takes its year from `around`; with none, it is left
@@ -99,7 +115,7 @@ impl Scan<'_> {
 fn search(sieve: &Sieve, block: &[u8], tally: &mut Tally) {
     let block = plain(block);
     let mut done = 0;
-    while let Some(hit) = sieve.phrases.find(&block, done) {
+    while let Some(hit) = sieve.phrases.find(&block, done).next() {
         let span = record::around(&block, hit, done);
         done = span.end;
         tally.add_logged(&block[span]);

@@ -47,11 +47,11 @@ impl Phrases {
         self.candidates[usize::from(*slot)].push(candidate);
     }
 
-    /// Where the next phrase is, from `start` on.
-    pub fn find(&self, text: &[u8], start: usize) -> Option<Range<usize>> {
-        (start..text.len()).step_by(STRIDE).find_map(|at| match self.slots[hash(word_at(text, at))] {
-            0 => None,
-            slot => self.candidates[usize::from(slot)].iter().find_map(|it| it.found_at(text, at, start)),
+    /// Where the phrases are, from `start` on.
+    pub fn find(&self, text: &[u8], start: usize) -> impl Iterator<Item = Range<usize>> {
+        let samples = (start..text.len()).step_by(STRIDE).map(|at| (at, self.slots[hash(word_at(text, at))]));
+        samples.filter(|(_, slot)| *slot != 0).flat_map(move |(at, slot)| {
+            self.candidates[usize::from(slot)].iter().filter_map(move |it| it.found_at(text, at, start))
         })
     }
 }
@@ -88,10 +88,10 @@ mod tests {
         for (before, after) in (0..20).flat_map(|before| (0..10).map(move |after| (before, after))) {
             for phrase in ["IS Wrong", "cannot be REACHED"] {
                 let text = format!("{}{phrase}{}", "c".repeat(before), "d".repeat(after));
-                assert_eq!(phrases.find(text.as_bytes(), 0), Some(before..before + phrase.len()));
-                assert_eq!(phrases.find(text.as_bytes(), before + 1), None);
+                assert_eq!(phrases.find(text.as_bytes(), 0).next(), Some(before..before + phrase.len()));
+                assert_eq!(phrases.find(text.as_bytes(), before + 1).next(), None);
             }
         }
-        assert_eq!(phrases.find(b"cannot be read, is wron", 0), None);
+        assert_eq!(phrases.find(b"cannot be read, is wron", 0).next(), None);
     }
 }

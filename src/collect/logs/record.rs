@@ -1,4 +1,4 @@
-//! Tells where a log's records start and end. A record is a line with a header, and the lines that continue it.
+//! Tells where a log's records start and end. A record is a line, and the lines that continue it.
 
 use std::borrow::Cow;
 use std::iter::successors;

@@ -97,10 +97,7 @@ impl<'s> Tally<'s> {
 
     /// Every match in a normalised text.
     pub fn matches(&self, text: &str) -> Vec<Match<'s>> {
-        match self.sieve.phrases.find(text.as_bytes(), 0) {
-            Some(_) => self.sieve.table.matches(text, self.sieve.voice),
-            None => Vec::new(),
-        }
+        self.sieve.matches(text)
     }
 
     /// The excerpts, in the order in which they were last seen.

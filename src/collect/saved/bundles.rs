@@ -5,10 +5,12 @@
 
 use serde_json::Value;
 
+use crate::collect::files::parse_document;
+use crate::snapshot::bundle::BundleRef;
 use crate::snapshot::objects::{ConfigMap, InstallPlan};
 use crate::snapshot::{Kind, Objects};
 
-/// Example objects and icons: large, and of no use to a diagnosis.
+/// Example objects: large, and of no use to a diagnosis.
 const BULKY_ANNOTATIONS: &[&str] =
     &["alm-examples", "alm-examples-metadata", "operatorframework.io/initialization-resource"];
 
@@ -40,11 +42,11 @@ pub fn slim(kind: Kind, document: &mut Value) -> serde_json::Result<()> {
 }
 
 fn is_pointer(manifest: &str) -> bool {
-    serde_json::from_str::<crate::snapshot::bundle::BundleRef>(manifest).is_ok()
+    serde_json::from_str::<BundleRef>(manifest).is_ok()
 }
 
 fn slim_manifest(manifest: &str) -> Option<String> {
-    let document = crate::collect::files::parse_document(manifest)?;
+    let document = parse_document(manifest)?;
     let kind = Kind::of(None, document["kind"].as_str()?).filter(|kind| matches!(kind, Kind::Crd | Kind::Csv))?;
     let mut typed = Objects::default();
     typed.insert_document(kind, document).ok()?;

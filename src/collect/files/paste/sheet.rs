@@ -8,8 +8,8 @@ use serde_json::Value;
 use super::outline::{self, Node, is_elision};
 use super::prompt::Prompt;
 use super::{Found, TAKEN, describe, events, fragment, lacks_namespace};
-use crate::collect::files::documents;
 use crate::collect::files::intake::{is_object, kind_of, text_at};
+use crate::collect::files::{documents, parser};
 use crate::snapshot::Objects;
 
 /// The fields that seem to be of one object.
@@ -147,7 +147,7 @@ fn carried_texts(object: &Value) -> HashSet<String> {
 fn one_line_json(line: &str, prompt: Prompt) -> Vec<Value> {
     let line = line.trim();
     let is_candidate = line.starts_with(['{', '[']) && ["\"status\"", "\"phase\""].iter().any(|key| line.contains(key));
-    let Some(value) = is_candidate.then(|| documents::parse(line).ok()).flatten() else { return Vec::new() };
+    let Some(value) = is_candidate.then(|| parser::parse(line).ok()).flatten() else { return Vec::new() };
     if is_object(&value) {
         return vec![value];
     }
