@@ -6,8 +6,9 @@ use crate::samples::{DENIAL, DUMP, Files, folder, gather, gzip, log_path, object
 /// The count and the last-seen time of the denial's one piece of evidence from a log.
 fn tally(run: &Run) -> (Value, Value) {
     let findings = run.findings();
-    let finding = findings.as_array().unwrap().iter().find(|it| it["rule"] == "rbac-forbidden").expect("the denial");
-    let mut quoted = finding["evidence"].as_array().unwrap().iter().filter(|it| it["lastSeen"].is_string());
+    let finding =
+        findings.as_array().expect("a list").iter().find(|it| it["rule"] == "rbac-forbidden").expect("the denial");
+    let mut quoted = finding["evidence"].as_array().expect("a list").iter().filter(|it| it["lastSeen"].is_string());
     let evidence = quoted.next().expect("evidence with a time");
     assert_eq!(quoted.next(), None);
     (evidence["count"].clone(), evidence["lastSeen"].clone())

@@ -1,17 +1,17 @@
-//! Finds any of a few hundred phrases, in either case, at gigabytes a second.
+//! Finds any of a few hundred phrases, in either case, without looking at every byte.
 //!
 //! An automaton must look at every byte, and the vectorised searchers take only a few dozen phrases. But these phrases
 //! are long, so it is enough to sample the text: a phrase must cover one of the samples, which a hash table then knows.
 
 use std::ops::Range;
 
-/// The rule table has no shorter phrase.
-const SHORTEST_PHRASE: usize = 8;
+/// No phrase may be shorter.
 const SAMPLE_BYTES: usize = 5;
-const STRIDE: usize = SHORTEST_PHRASE - SAMPLE_BYTES + 1;
 const HASH_BITS: u32 = 16;
 
 pub struct Phrases {
+    /// The longest step between samples at which the shortest phrase cannot slip through.
+    stride: usize,
     /// For each hash of a sample, its place in `candidates`; 0, an empty list, for most.
     slots: Box<[u16; 1 << HASH_BITS]>,
     candidates: Vec<Vec<Candidate>>,
@@ -29,9 +29,11 @@ impl Phrases {
         let mut phrases: Vec<&[u8]> = phrases.map(str::as_bytes).collect();
         phrases.sort_unstable();
         phrases.dedup();
-        let mut table = Phrases { slots: Box::new([0; 1 << HASH_BITS]), candidates: vec![Vec::new()] };
+        let shortest = phrases.iter().map(|phrase| phrase.len()).min().unwrap_or(SAMPLE_BYTES);
+        let stride = shortest.saturating_sub(SAMPLE_BYTES) + 1;
+        let mut table = Phrases { stride, slots: Box::new([0; 1 << HASH_BITS]), candidates: vec![Vec::new()] };
         for phrase in phrases {
-            for offset in 0..STRIDE {
+            for offset in 0..stride {
                 table.add(Candidate { phrase: phrase.into(), offset });
             }
         }
@@ -49,7 +51,7 @@ impl Phrases {
 
     /// Where the phrases are, from `start` on.
     pub fn find(&self, text: &[u8], start: usize) -> impl Iterator<Item = Range<usize>> {
-        let samples = (start..text.len()).step_by(STRIDE).map(|at| (at, self.slots[hash(word_at(text, at))]));
+        let samples = (start..text.len()).step_by(self.stride).map(|at| (at, self.slots[hash(word_at(text, at))]));
         samples.filter(|(_, slot)| *slot != 0).flat_map(move |(at, slot)| {
             self.candidates[usize::from(slot)].iter().filter_map(move |it| it.found_at(text, at, start))
         })
@@ -84,14 +86,14 @@ mod tests {
 
     #[test]
     fn a_phrase_is_found_in_either_case_at_every_alignment() {
-        let phrases = Phrases::new(["is wrong", "cannot be reached"].into_iter());
+        let phrases = Phrases::new(["provide", "cannot be reached"].into_iter());
         for (before, after) in (0..20).flat_map(|before| (0..10).map(move |after| (before, after))) {
-            for phrase in ["IS Wrong", "cannot be REACHED"] {
+            for phrase in ["PROvide", "cannot be REACHED"] {
                 let text = format!("{}{phrase}{}", "c".repeat(before), "d".repeat(after));
                 assert_eq!(phrases.find(text.as_bytes(), 0).next(), Some(before..before + phrase.len()));
                 assert_eq!(phrases.find(text.as_bytes(), before + 1).next(), None);
             }
         }
-        assert_eq!(phrases.find(b"cannot be read, is wron", 0).next(), None);
+        assert_eq!(phrases.find(b"cannot be read, provid", 0).next(), None);
     }
 }
