@@ -198,9 +198,11 @@ mod tests {
               │ denied
               │ Fix (risk: safe)
               │ oc delete namespace shop
-
           Why it happened
             - It was forbidden to migrate (a-cause, likely)
+              │ ... sync failed: sync failed: sync failed: sync failed: sync failed:
+              │ sync failed: sync failed: sync failed: sync failed: sync failed: sync
+              │ failed: sync failed: unauthorized
 
           Also explains
             - The new CSV is Pending (a-symptom, likely)
