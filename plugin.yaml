@@ -1,0 +1,25 @@
+# Written by scripts/release.
+apiVersion: krew.googlecontainertools.github.com/v1alpha2
+kind: Plugin
+metadata:
+  name: upgrade-doctor
+spec:
+  version: v0.1.0
+  homepage: https://example.com/oc-upgrade-doctor
+  shortDescription: Find why an OLM operator is stuck, and the fix
+  description: |
+    Diagnoses operators that will not install or upgrade under the Operator
+    Lifecycle Manager, on a live cluster or from a must-gather. It names the
+    root cause, shows the evidence, and prints the commands that repair it.
+    It never writes to the cluster.
+  caveats: |
+    For tab completion, copy the files in this plugin's completion/ folder
+    to a folder on your PATH.
+  platforms:
+    - selector:
+        matchLabels:
+          os: linux
+          arch: amd64
+      uri: https://example.com/oc-upgrade-doctor/releases/download/v0.1.0/upgrade-doctor-v0.1.0-linux-amd64.tar.gz
+      sha256: 3a43dad936e39d317eec22ac69da3e28fa55e55cb1a66fdc7d3c053ff4236918
+      bin: kubectl-upgrade_doctor
