@@ -196,14 +196,13 @@ mod tests {
           Evidence
             - log (41 times)
               │ denied
-              │ Fix (risk: safe)
-              │ oc delete namespace shop
+              │   Fix (risk: safe)
+              │     oc delete namespace shop
           Why it happened
             - It was forbidden to migrate (a-cause, likely)
               │ ... sync failed: sync failed: sync failed: sync failed: sync failed:
               │ sync failed: sync failed: sync failed: sync failed: sync failed: sync
               │ failed: sync failed: unauthorized
-
           Also explains
             - The new CSV is Pending (a-symptom, likely)
 
