@@ -158,6 +158,13 @@ fn objects_are_restored_after_the_plan_has_recreated_their_crd() {
 }
 
 #[test]
+fn a_pasted_kueue_failure_gets_red_hats_remedy_after_a_look() {
+    let fix = |crd| remedy(&Snapshot::default(), &[drop_version(crd, true)]).fix;
+    assert_eq!(outline(&fix("cohorts.kueue.x-k8s.io")), "Look BackUp DeleteCrd AwaitCrd Restore");
+    assert_eq!(outline(&fix(CRD)), "Look BackUp Rewrite Prune");
+}
+
+#[test]
 fn grants_bring_the_verbs_that_go_together_and_name_the_crds() {
     for (verb, resource, expected) in [
         ("watch", "nodes", "--verb=get,list,watch --resource=nodes "),

@@ -162,7 +162,7 @@ impl Draft<'_> {
         parts.join(&format!("\"$({})\"", self.storage_version_command(crd)))
     }
 
-    fn storage_version_command(&self, crd: &Name) -> String {
+    pub(super) fn storage_version_command(&self, crd: &Name) -> String {
         format!("{} get crd {crd} -o jsonpath='{{.spec.versions[?(@.storage==true)].name}}'", self.oc)
     }
 }

@@ -13,6 +13,8 @@ use crate::rules::Risk;
 use crate::snapshot::bundle::Bundle;
 use crate::snapshot::objects::{Crd, Resource};
 
+const KUEUE: &str = "kueue.x-k8s.io";
+
 impl Draft<'_> {
     pub(super) fn drop_stored_versions(&mut self, blockers: &[Blocker], successor: &Successor) {
         let mut bundle = None;
@@ -20,11 +22,12 @@ impl Draft<'_> {
         for blocker in blockers {
             let loses_storage = |live: &&Crd| blocker.versions.iter().any(|it| Some(&**it) == live.storage_version());
             match self.snapshot.crd(&blocker.crd).filter(loses_storage) {
+                None if self.snapshot.crd(&blocker.crd).is_none() && is_kueues(blocker) => self.replace_unseen(blocker),
                 None => self.migrate_storage(&blocker.crd, &blocker.versions),
                 Some(live) => {
                     let next = bundle.get_or_insert_with(|| self.bundle_of(successor)).crd(&blocker.crd);
                     if !next.is_some_and(|next| self.move_off_storage(live, next)) {
-                        doomed.push((live, blocker.may_delete));
+                        doomed.push((live, blocker));
                     }
                 }
             }
@@ -77,15 +80,27 @@ impl Draft<'_> {
         self.note("Changing the storage version by hand follows Kubernetes' documentation, not the vendor's.");
     }
 
-    /// Each CRD comes with whether the script may delete it.
-    fn replace(&mut self, doomed: &[(&Crd, bool)]) {
+    /// In the case that Red Hat describes, the CRD has no other version to migrate to.
+    fn replace_unseen(&mut self, blocker: &Blocker) {
+        let title = format!(
+            "Read the storage version. Go on only if it is {}; any other needs a migration and no deletion",
+            some_of(&blocker.versions)
+        );
+        let command = self.storage_version_command(&self.objects_of(&blocker.crd).crd);
+        self.add(Step::run(Risk::Safe, title, command, Action::Look));
+        let mut unseen = Crd::default();
+        (unseen.metadata.name, unseen.spec.group) = (blocker.crd.clone(), KUEUE.to_owned());
+        self.replace(&[(&unseen, blocker)]);
+    }
+
+    fn replace(&mut self, doomed: &[(&Crd, &Blocker)]) {
         let crds: Vec<_> = doomed.iter().map(|(live, _)| *live).collect();
         let objects: Vec<_> = crds.iter().map(|live| self.objects_of(live.name())).collect();
         let files: Vec<_> = objects.iter().map(|objects| self.back_up(objects, None)).collect();
         self.rest_on(Premise::Replaceable(crds.iter().map(|live| Target::of(*live)).collect()));
-        for (((live, may_delete), objects), file) in doomed.iter().zip(&objects).zip(&files) {
+        for (((live, blocker), objects), file) in doomed.iter().zip(&objects).zip(&files) {
             self.warn_of_deletion(live, &crds);
-            self.delete_crd(live, objects, *may_delete, file);
+            self.delete_crd(live, objects, blocker.may_delete, file);
             self.restore(live, objects, file);
         }
         self.note(
@@ -93,7 +108,7 @@ impl Draft<'_> {
              is the last resort: it deletes its objects and whatever they own, so no running workload may depend on \
              them. Restored objects have new UIDs and no status, and their fields may not fit the new version.",
         );
-        if crds.iter().all(|live| live.spec.group == "kueue.x-k8s.io") && doomed.iter().all(|(_, may)| *may) {
+        if doomed.iter().all(|(_, blocker)| is_kueues(blocker)) {
             self.note("Red Hat documents this remedy for Kueue.");
         }
     }
@@ -149,7 +164,7 @@ impl Draft<'_> {
         let unless_empty = if objects.seen == 0 { format!("! grep -q uid: {backup} || ") } else { String::new() };
         let command =
             format!("{unless_empty}{oc} patch --local -f {backup} --type=merge -p {patch} -o json | {oc} create -f -");
-        let title = format!("Restore the {} backup at the version that the new CRD stores", live.spec.names.kind);
+        let title = format!("Restore the backup of {} at the version that the new CRD stores", crd.as_str());
         let action = Action::Restore { crd: Target::of(live), objects: objects.seen };
         let restored = Step::run(Risk::DataLoss, title, command, action)
             .shows("\"created\" for each object; an error or a warning names a field that does not fit");
@@ -157,6 +172,13 @@ impl Draft<'_> {
         self.closing.extend([recreated.shows("condition met"), restored]);
         self.aim_at(Goal::Readable(crd.clone()));
     }
+}
+
+/// Whether it is one of the CRDs whose deletion Red Hat documents.
+fn is_kueues(blocker: &Blocker) -> bool {
+    blocker.may_delete
+        && blocker.versions == ["v1alpha1"]
+        && matches!(blocker.crd.split_once('.'), Some(("cohorts" | "topologies", KUEUE)))
 }
 
 /// A version that the CRD lacks starts as a copy of the storage version, so that no field is lost on the way.
