@@ -13,7 +13,10 @@ fn compare(old: &Schema, new: Option<&Schema>, parent_keeps_all: bool, path: &st
     let mut lose = |path: &str| lost.push(path.trim_start_matches('.').to_owned());
     let Some(new) = new else {
         let is_implied = matches!(path, ".apiVersion" | ".kind" | ".metadata");
-        return if parent_keeps_all || is_implied { () } else { lose(path) };
+        if !parent_keeps_all && !is_implied {
+            lose(path);
+        }
+        return;
     };
     let types = (old.kind.as_str(), new.kind.as_str());
     if !new.kind.is_empty() && types.0 != types.1 && types != ("integer", "number") {
