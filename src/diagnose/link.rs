@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use super::Suspects;
 use super::case::Case;
+use super::neighbours::Neighbours;
 use super::suspect::{Site, Suspect};
 use crate::rules::{ANY_FAILURE, ANY_PLAN_FAILURE, ANY_POD_FAILURE, Severity};
 use crate::snapshot::operator::OperatorId;
@@ -27,10 +28,15 @@ pub fn into_trees<'a>(case: &Case<'a>, suspects: Suspects<'a>) -> Vec<Tree<'a>> 
     let mut parents: Vec<Option<(usize, Tie)>> = vec![None; suspects.len()];
     let mut order: Vec<usize> = (0..suspects.len()).collect();
     order.sort_by_key(|&index| (!suspects[index].needs_parent, !suspects[index].rule.fallback));
+    let neighbours = Neighbours::among(&suspects);
+    let mut children: Vec<Vec<(usize, Tie)>> = vec![Vec::new(); suspects.len()];
     for child in order {
         let is_below =
             |start: usize| std::iter::successors(Some(start), |&it| Some(parents[it]?.0)).any(|it| it == child);
-        let claims = (0..suspects.len()).filter_map(|index| Some((index, tie(&suspects[child], &suspects[index])?)));
+        let claims = neighbours
+            .of(&suspects[child])
+            .into_iter()
+            .filter_map(|index| Some((index, tie(&suspects[child], &suspects[index])?)));
         let best = claims.filter(|&(index, _)| !is_below(index)).min_by_key(|&(index, tie)| {
             let parent = &suspects[index];
             (
@@ -43,10 +49,13 @@ pub fn into_trees<'a>(case: &Case<'a>, suspects: Suspects<'a>) -> Vec<Tree<'a>> 
             )
         });
         parents[child] = best;
+        if let Some((parent, tie)) = best {
+            children[parent].push((child, tie));
+        }
     }
     let mut suspects: Vec<_> = suspects.into_iter().map(Some).collect();
     let roots = (0..parents.len()).filter(|&index| parents[index].is_none());
-    let mut trees: Vec<_> = roots.filter_map(|root| grow(root, &parents, &mut suspects)).collect();
+    let mut trees: Vec<_> = roots.filter_map(|root| grow(root, &children, &mut suspects)).collect();
     // In a paste the parent may just not have been pasted.
     trees.retain(|tree| !tree.suspect.needs_parent || case.is_paste());
     for tree in trees.iter_mut().filter(|tree| tree.suspect.may_pass && tree.causes.is_empty()) {
@@ -56,11 +65,10 @@ pub fn into_trees<'a>(case: &Case<'a>, suspects: Suspects<'a>) -> Vec<Tree<'a>> 
     trees
 }
 
-fn grow<'a>(index: usize, parents: &[Option<(usize, Tie)>], suspects: &mut [Option<Suspect<'a>>]) -> Option<Tree<'a>> {
+fn grow<'a>(index: usize, children: &[Vec<(usize, Tie)>], suspects: &mut [Option<Suspect<'a>>]) -> Option<Tree<'a>> {
     let mut tree = Tree { suspect: suspects[index].take()?, causes: Vec::new(), symptoms: Vec::new() };
-    for (child, parent) in parents.iter().enumerate() {
-        let Some((_, tie)) = parent.filter(|(parent, _)| *parent == index) else { continue };
-        let Some(branch) = grow(child, parents, suspects) else { continue };
+    for &(child, tie) in &children[index] {
+        let Some(branch) = grow(child, children, suspects) else { continue };
         inherit(&mut tree.suspect, &branch.suspect, tie);
         if tie == Tie::Cause { &mut tree.causes } else { &mut tree.symptoms }.push(branch);
     }

@@ -1,17 +1,22 @@
 //! One failure shows in many places: a plan and its Subscription, each replica's log, each line of a paste.
 
 use super::Suspects;
+use super::neighbours::Neighbours;
 use super::suspect::{Suspect, push_new};
 use crate::fix::Repair;
 
 /// Folds the sightings of one failure into the gravest and surest of them.
 pub fn merge(mut suspects: Suspects) -> Suspects {
-    suspects.sort_by_key(|it| std::cmp::Reverse((it.severity, it.confidence, it.subject().is_some())));
-    let mut merged: Suspects = Vec::new();
+    suspects.sort_by_cached_key(|it| std::cmp::Reverse((it.severity, it.confidence, it.subject().is_some())));
+    let (mut merged, mut neighbours) = (Suspects::new(), Neighbours::default());
     for suspect in suspects {
-        match merged.iter_mut().find(|known| known.rule.id == suspect.rule.id && known.is_same_failure(&suspect)) {
-            Some(known) => known.absorb(suspect),
-            None => merged.push(suspect),
+        let is_same = |known: &Suspect| known.rule.id == suspect.rule.id && known.is_same_failure(&suspect);
+        match neighbours.of(&suspect).into_iter().find(|&index| is_same(&merged[index])) {
+            Some(index) => merged[index].absorb(suspect),
+            None => {
+                neighbours.add(merged.len(), &suspect);
+                merged.push(suspect);
+            }
         }
     }
     merged

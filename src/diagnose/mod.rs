@@ -9,6 +9,7 @@ mod chain;
 mod checks;
 mod link;
 mod merge;
+mod neighbours;
 mod overview;
 mod statements;
 mod suspect;

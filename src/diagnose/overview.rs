@@ -1,16 +1,16 @@
 //! The report around the findings: the cluster, each operator's state, what was checked and what to collect.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::case::Case;
 use super::link::Tree;
-use super::suspect::Site;
+use super::suspect::{Site, Suspect};
 use super::{chain, words, write_up};
 use crate::report::{Cluster, Confidence, Finding, OperatorName, OperatorState, Report, SCHEMA_VERSION};
 use crate::rules::{Facts, Severity, template};
 use crate::snapshot::Origin;
 use crate::snapshot::objects::Resource;
-use crate::snapshot::operator::Operator;
+use crate::snapshot::operator::{Operator, OperatorId};
 
 /// Together these give what a live run reads. `oc adm inspect` of a namespace alone has no OLM objects and no CRDs.
 const COLLECT_WITH_OC: &[&str] = &[
@@ -28,6 +28,11 @@ pub fn report<'a>(case: &Case<'a>, trees: &[Tree<'a>]) -> Report {
     let snapshot = case.snapshot;
     let findings = write_up::findings(case, trees);
     let operators: Vec<_> = case.operators.iter().filter(|operator| case.covers(&operator.id)).collect();
+    let mut holding_up: BTreeMap<&OperatorId, Vec<&Suspect>> = BTreeMap::new();
+    for suspect in trees.iter().map(|tree| &tree.suspect) {
+        suspect.affected.iter().for_each(|id| holding_up.entry(id).or_default().push(suspect));
+    }
+    let state = |operator: &&Operator| state(operator, holding_up.get(&operator.id).map_or(&[], Vec::as_slice));
     let mut unchecked = snapshot.coverage.unchecked.clone();
     unchecked.sort();
     unchecked.dedup();
@@ -39,7 +44,7 @@ pub fn report<'a>(case: &Case<'a>, trees: &[Tree<'a>]) -> Report {
             kubernetes: snapshot.cluster.kubernetes.clone(),
             openshift: snapshot.openshift_version().map(str::to_owned),
         },
-        operators: operators.iter().filter(|it| !it.id.package.is_empty()).map(|it| state(it, trees)).collect(),
+        operators: operators.iter().filter(|it| !it.id.package.is_empty()).map(state).collect(),
         checked: checked(case, &operators),
         collect: to_collect(case, &findings, &operators),
         findings,
@@ -47,8 +52,7 @@ pub fn report<'a>(case: &Case<'a>, trees: &[Tree<'a>]) -> Report {
     }
 }
 
-fn state(operator: &Operator, trees: &[Tree]) -> OperatorState {
-    let own: Vec<_> = trees.iter().map(|tree| &tree.suspect).filter(|it| it.affected.contains(&operator.id)).collect();
+fn state(operator: &Operator, own: &[&Suspect]) -> OperatorState {
     let severity = own.iter().map(|suspect| suspect.severity).max();
     let logged = own.iter().filter(|it| matches!(it.site, Site::Log(_)) && it.severity > Severity::Info);
     let pods: Vec<_> = logged.flat_map(|suspect| &suspect.anchors).collect();

@@ -10,7 +10,8 @@ use super::suspect::{Site, Suspect};
 use crate::fix::{Remedy, Repair, Workshop};
 use crate::report::{Confidence, Finding, OperatorName};
 use crate::rules::{Retry, Severity, TableStep, template};
-use crate::snapshot::objects::{OperatorGroup, PlanPhase};
+use crate::snapshot::objects::{OperatorGroup, PlanPhase, Subscription};
+use crate::snapshot::operator::Operator;
 
 /// A symptom goes with its cause, and acting on it alone tends to do harm, so it gets no fix.
 #[derive(Clone, Copy)]
@@ -164,7 +165,10 @@ fn nudges(case: &Case, suspect: &Suspect) -> Vec<Repair> {
     let mut namespaces = BTreeSet::new();
     let subscribed =
         suspect.affected.iter().filter_map(|id| case.operator(id)).filter(|it| it.subscription().is_some());
-    let mut operators: Vec<_> = subscribed.collect();
+    let has_a_fault =
+        |it: &&Subscription| it.status.conditions.iter().any(|it| it.is_true() && it.kind.ends_with("Failed"));
+    let is_waiting = |it: &&Operator| !it.is_settled() || it.subscriptions.iter().any(has_a_fault);
+    let mut operators: Vec<_> = subscribed.filter(is_waiting).collect();
     operators.sort_by_key(|operator| operator.csvs.is_empty());
     operators
         .retain(|operator| case.covers_namespace(&operator.id.namespace) && namespaces.insert(&operator.id.namespace));

@@ -71,12 +71,10 @@ pub fn unreachable<'a>(case: &Case<'a>, suspect: &mut Suspect<'a>) -> Verdict {
     let served_from = served_from.map(|it| format!(", served from {it}")).unwrap_or_default();
     suspect.show(catalog.reference(), format!("connection state {}{served_from}", state.unwrap_or("not reported")));
     suspect.anchors.insert(catalog.reference());
-    let operators = case.seeing(catalog);
-    let uses_it = |operator: &&Operator| operator.subscriptions.iter().any(|it| it.spec.source == catalog.name());
-    if !operators.is_empty() && !operators.iter().any(uses_it) {
+    let uses_it = |operator: &Operator| operator.subscriptions.iter().any(|it| it.spec.source == catalog.name());
+    if !suspect.affected.is_empty() && !case.examined().any(uses_it) {
         suspect.note("None of the operators examined is installed from it.");
     }
-    suspect.affected.extend(operators.iter().map(|operator| operator.id.clone()));
     Verdict::confirmed_if(catalog.is_whole())
 }
 

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::verify;
 use crate::diagnose::case::{Case, GRACE, attempt};
+use crate::diagnose::neighbours::Neighbours;
 use crate::diagnose::suspect::{Site, Suspect};
 use crate::diagnose::{Suspects, statements};
 use crate::fix::Repair;
@@ -14,8 +15,10 @@ use crate::snapshot::objects::*;
 use crate::snapshot::operator::Operator;
 
 pub fn account_for_the_rest<'a>(case: &Case<'a>, suspects: &mut Suspects<'a>) {
+    let neighbours = Neighbours::among(suspects);
     for operator in case.examined() {
-        let its: Vec<_> = suspects.iter().filter(|suspect| bears_on(suspect, operator)).collect();
+        let near = neighbours.in_namespace(&operator.id.namespace).into_iter().map(|index| &suspects[index]);
+        let its: Vec<_> = near.filter(|suspect| bears_on(suspect, operator)).collect();
         if let Some(retry) = cured_plan(case, operator, &its) {
             suspects.push(retry);
         } else if let Some(stuck) = stuck(case, operator, &its) {
