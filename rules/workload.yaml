@@ -100,13 +100,14 @@ rules:
 
   - id: container-config-error
     title: A container cannot be created
-    summary: "{who|A pod} cannot create its container[[: {missing_kind} {missing} is missing]]"
+    summary: "{who|A pod} cannot create its container[[: {missing} is missing]]"
     explanation: A Secret, ConfigMap or key that it refers to is missing, or the image does not fit the security context.
     check: A container is waiting with this reason, or its pod has a FailedMount event. Secrets are never read.
     subject: Pod/{pod}
     status_patterns:
       - 'MountVolume.SetUp failed for volume "{volume}" : {missing_kind:secret|configmap}{:s?} "{missing}" not found'
-      - 'Error: {missing_kind:secret|configmap} "{missing}" not found'
+      - 'Error: secret "{missing}" not found'
+      - 'Error: configmap "{missing}" not found'
       - 'container has runAsNonRoot and image {:will run as root|has non-numeric user}'
       - 'couldn''t find key {missing} in {missing_kind}'
       - '[[{pod} {:\d+/\d+} {:(?:Init:)?}]]CreateContainer{:(?:Config)?}Error'

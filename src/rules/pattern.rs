@@ -88,6 +88,7 @@ fn translate(source: &str) -> Result<(String, String), String> {
             }
             '{' => {
                 let end = closing_brace(rest).ok_or("expected a `}` to close the placeholder")?;
+                phrases.extend(plain_start(&rest[1..end]).filter(|_| optional_depth == 0));
                 (placeholder(&rest[1..end], rest[end + 1..].trim_start_matches(']').is_empty())?, end + 1)
             }
             '"' | '\'' => (QUOTE.to_owned(), 1),
@@ -107,6 +108,14 @@ fn translate(source: &str) -> Result<(String, String), String> {
     }
     let longest = phrases.iter().map(|phrase| phrase.trim()).max_by_key(|phrase| phrase.len());
     Ok((expression, longest.unwrap_or_default().to_owned()))
+}
+
+/// The plain text that a placeholder's regex must start with, as in `{user:system:serviceaccount:\S+}`.
+fn plain_start(placeholder: &str) -> Option<String> {
+    let (_, regex) = placeholder.split_once(':').filter(|(_, regex)| !regex.contains('|'))?;
+    let end = regex.find(|it: char| !it.is_ascii_alphanumeric() && it != ':').unwrap_or(regex.len());
+    let last_may_be_absent = regex[end..].starts_with(['?', '*', '{']);
+    Some(regex[..end.saturating_sub(usize::from(last_may_be_absent))].to_ascii_lowercase())
 }
 
 fn closing_brace(text: &str) -> Option<usize> {
@@ -178,6 +187,13 @@ mod tests {
     fn the_literal_is_never_optional_or_quoted() {
         let pattern = Pattern::parse("[[a very long optional part ]]User \"{user}\" Cannot list it").unwrap();
         assert_eq!(pattern.literal(), "cannot list it");
+    }
+
+    #[test]
+    fn the_plain_start_of_a_regex_can_be_the_literal() {
+        let literal = |source| Pattern::parse(source).unwrap().literal().to_owned();
+        assert_eq!(literal("resource {user:system:accounts?:.+}"), "system:account");
+        assert_eq!(literal("resource {user:system:account|admin}"), "resource");
     }
 
     #[test]

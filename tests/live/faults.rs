@@ -23,6 +23,7 @@ fn cluster() -> Option<&'static Cluster> {
 #[track_caller]
 fn assert_undiagnosed(run: &Run, entry: &str) {
     assert_eq!((run.status, run.unchecked()), (Some(2), vec![entry.to_owned()]));
+    assert!(run.findings().is_empty());
 }
 
 #[test]

@@ -67,7 +67,7 @@ fn a_missing_secret_is_told_by_events() {
         .with("Event", "geo/e1", event)
         .diagnose()
         .confirmed("container-config-error")
-        .says(&["secret atlas-tls is missing"]);
+        .says(&[": atlas-tls is missing"]);
 }
 
 #[test]
