@@ -52,7 +52,7 @@ pub fn operator_line(rng: &mut Rng) -> String {
         2 | 3 => {
             format!("I0304 {time}       1 request.go:697] Waited for {}ms due to client-side throttling", id % 999)
         }
-        4 | 5 => zap("info", "Reconciling", ""),
+        4 | 5 => zap("info", "Reconciling resource", ""),
         _ => zap("debug", "Deployment is up to date", &format!(r#","generation":{}"#, id % 97)),
     }
 }
