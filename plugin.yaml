@@ -21,5 +21,5 @@ spec:
           os: linux
           arch: amd64
       uri: https://example.com/oc-upgrade-doctor/releases/download/v0.1.0/upgrade-doctor-v0.1.0-linux-amd64.tar.gz
-      sha256: 3a43dad936e39d317eec22ac69da3e28fa55e55cb1a66fdc7d3c053ff4236918
+      sha256: ecf0784f37e08dba16eba2ba75a12b5a76d5e8fafb3859ff3652a873f60aad46
       bin: kubectl-upgrade_doctor

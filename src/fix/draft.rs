@@ -110,7 +110,8 @@ impl<'a> Draft<'a> {
     pub fn with_operator(&mut self, id: &OperatorId, procedure: impl FnOnce(&mut Self, &Operator)) {
         let unseen = Operator { id: id.clone(), ..Operator::default() };
         let operators = self.operators;
-        procedure(self, operators.iter().find(|operator| operator.id == *id).unwrap_or(&unseen));
+        let found = operators.binary_search_by(|operator| operator.id.cmp(id));
+        procedure(self, found.map_or(&unseen, |index| &operators[index]));
     }
 
     /// Aims at the operator running `csv`, unless a procedure has already chosen the version.

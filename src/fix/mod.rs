@@ -49,6 +49,7 @@ pub struct Remedy {
 /// What the procedures work from.
 pub struct Workshop<'a> {
     pub snapshot: &'a Snapshot,
+    /// Ordered by id, as [`Snapshot::operators`] gives them.
     pub operators: &'a [Operator<'a>],
     pub client: &'a Client,
 }

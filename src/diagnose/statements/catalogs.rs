@@ -16,7 +16,7 @@ pub fn statements<'a>(case: &Case<'a>) -> Vec<Statement<'a>> {
 }
 
 fn of_source<'a>(case: &Case<'a>, catalog: &CatalogSource) -> Vec<Statement<'a>> {
-    let (status, operators) = (&catalog.status, case.seeing(catalog));
+    let status = &catalog.status;
     let conditions = status.conditions.iter().filter(|it| it.is_false()).map(|it| (&it.reason, &it.message));
     let statement = |(reason, message): (&String, &String)| {
         let fallback = match reason.as_str() {
@@ -25,11 +25,13 @@ fn of_source<'a>(case: &Case<'a>, catalog: &CatalogSource) -> Vec<Statement<'a>>
             _ => None,
         };
         let statement = Statement::new(format!("{}, {reason}", catalog.reference()), message, Site::Elsewhere);
+        let operators = case.seeing(catalog);
         let named = statement.with("catalog", catalog.name()).with("catalog_namespace", catalog.namespace());
         let placed = if operators.is_empty() { named.with("namespace", catalog.namespace()) } else { named };
-        placed.about(operators.iter().copied()).or_else(fallback)
+        placed.about(operators).or_else(fallback)
     };
-    conditions.chain([(&status.reason, &status.message)]).map(statement).collect()
+    let said = conditions.chain([(&status.reason, &status.message)]);
+    said.filter(|(reason, message)| !reason.is_empty() || !message.is_empty()).map(statement).collect()
 }
 
 fn of_cluster_catalog<'a>(case: &Case<'a>, catalog: &ClusterCatalog) -> Option<Statement<'a>> {

@@ -91,9 +91,10 @@ impl<'a> Draft<'a> {
 
     /// If someone has meanwhile deleted the group that was to stay, deleting the others would leave none.
     pub(in crate::fix) fn rest_on_surviving_groups(&mut self) {
-        let groups = self.snapshot.all::<OperatorGroup>().map(Target::of);
+        let namespace = self.operator.map_or("", |operator| &operator.id.namespace);
+        let groups = self.snapshot.within::<OperatorGroup>(namespace).map(Target::of);
         let (deleted, kept): (Vec<_>, Vec<_>) = groups.partition(|group| self.deletes(group));
-        for group in kept.iter().filter(|group| deleted.iter().any(|it| it.namespace == group.namespace)) {
+        for group in kept.iter().filter(|_| !deleted.is_empty()) {
             self.rest_on_same(group);
         }
     }
