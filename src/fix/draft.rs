@@ -8,6 +8,9 @@ use crate::snapshot::objects::{CatalogSource, Namespace, OperatorGroup, Resource
 use crate::snapshot::operator::{Operator, OperatorId};
 use crate::snapshot::{Origin, Snapshot};
 
+/// How many objects a script may recognise the cluster by.
+const LANDMARKS: usize = 3;
+
 /// Which way to go where there is more than one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Route {
@@ -159,10 +162,10 @@ impl<'a> Draft<'a> {
             .chain(operator.and_then(|operator| operator.extension).map(Target::of))
             .chain(operator.into_iter().flat_map(|operator| &operator.csvs).map(|csv| Target::of(*csv)))
             .chain(rested_on.cloned())
-            .chain(snapshot.all::<CatalogSource>().map(Target::of))
-            .chain(snapshot.all::<Namespace>().map(Target::of))
+            .chain(snapshot.all::<CatalogSource>().take(LANDMARKS).map(Target::of))
+            .chain(snapshot.all::<Namespace>().take(LANDMARKS).map(Target::of))
             .filter(|object| object.uid.is_some() && object.is_known())
-            .take(3)
+            .take(LANDMARKS)
             .collect()
     }
 }
