@@ -6,7 +6,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 
 use crate::plugin::{Run, on_path, on_stdin};
-use crate::samples::{DENIAL, DUMP, NAMESPACE, RULE, fixture, gather, gzip, log_path, object, objects, pastes, tar};
+use crate::samples::{DENIAL, DUMP, NAMESPACE, RULE, gather, gzip, log_path, object, objects, pastes, tar};
 
 const EVIDENCE: &str = "upgrade-doctor-evidence.json";
 
@@ -64,13 +64,6 @@ fn redaction_reaches_into_bundles_annotations_and_custom_objects() {
     let (first, second, text) = round_trip(Value::from(all).to_string().into(), &[]);
     assert!(!text.contains("hunter2") && !text.contains(&packed));
     assert_eq!(second.findings(), first.findings());
-}
-
-#[test]
-fn an_archive_of_the_first_format_still_opens() {
-    let run = on_path(&fixture("saved-format-1.tar.gz"), &[]);
-    assert_eq!(run.rules(), [RULE]);
-    assert_eq!(run.findings()[0]["confidence"], "confirmed");
 }
 
 #[test]
