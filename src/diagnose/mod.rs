@@ -48,6 +48,3 @@ pub fn diagnose(snapshot: &Snapshot, table: &RuleTable, options: &Options) -> Re
     trees.iter_mut().for_each(|tree| tree.suspect.take_namespace_from_evidence());
     overview::report(&case, &trees)
 }
-
-#[cfg(test)]
-mod tests;

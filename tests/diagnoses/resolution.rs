@@ -1,7 +1,7 @@
 use serde_json::json;
 
-use super::cluster::*;
-use crate::rules::Severity;
+use crate::cluster::*;
+use crate::report::Severity;
 
 fn offering(cluster: Cluster, package: &str, head: &str) -> Cluster {
     let name = format!("{package}.v{head}");

@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use super::cluster::*;
+use crate::cluster::*;
 use crate::report::Confidence;
 
 #[test]

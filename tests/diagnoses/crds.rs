@@ -1,10 +1,9 @@
 use serde_json::json;
 
-use super::cluster::*;
-use super::rules;
+use crate::cluster::*;
 use crate::report::Confidence;
-use crate::rules::{Risk, Severity};
-use crate::snapshot::coverage::Census;
+use crate::report::rules;
+use crate::report::{Risk, Severity};
 
 pub const DATA_LOSS: &str = r#"risk of data loss updating "maps.atlas.example.com": new CRD removes version v1beta1 that is listed as a stored version"#;
 
@@ -23,7 +22,7 @@ fn a_dropped_stored_version_is_one_finding_with_a_safe_fix() {
     for symptom in ["csv-orphaned", "crd-installed-alongside", "service-account-owned-by-other-csv"] {
         assert!(rules(&finding.symptoms).contains(&symptom));
     }
-    assert!(finding.fix.steps.iter().all(|step| step.risk == Risk::Safe));
+    assert!(finding.fix.iter().all(|step| step.risk == Risk::Safe));
     assert!(finding.commands().contains("Installing") && !finding.commands().contains(" delete "));
 }
 
@@ -78,7 +77,7 @@ fn unreadable_objects_are_settled_by_listing_them() {
     let error = "request to convert CR from an invalid group/version: atlas.example.com/v1beta1";
     let mut cluster = Cluster::healthy().logs(error);
     cluster.diagnose().assert_quiet();
-    cluster.census = Some(Census::Failed(error.to_owned()));
+    cluster.census = Some(json!({"failed": error}));
     cluster.diagnose().confirmed("crd-objects-unreadable").says(&[CRD, "v1beta1"]);
 }
 

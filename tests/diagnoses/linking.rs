@@ -1,11 +1,11 @@
 use serde_json::json;
 
-use super::cluster::*;
-use super::crds::dropped_version;
-use super::permissions::denial;
-use super::rules;
-use super::workload::{crashing, installing};
+use crate::cluster::*;
+use crate::crds::dropped_version;
+use crate::permissions::denial;
+use crate::report::rules;
 use crate::report::{Link, Mark};
+use crate::workload::{crashing, installing};
 
 #[test]
 fn two_operators_that_fail_differently_stay_two() {
@@ -16,7 +16,7 @@ fn two_operators_that_fail_differently_stay_two() {
         JUST_NOW,
     );
     assert_eq!(cluster.diagnose().failures(), ["crd-stored-version-removed", "rbac-forbidden"]);
-    cluster.scope.operators = vec!["globe".to_owned()];
+    cluster.arguments.extend(["--operator", "globe"]);
     cluster.diagnose().only("rbac-forbidden");
 }
 
@@ -52,8 +52,8 @@ fn other_workloads_are_none_of_our_business() {
 fn a_copied_csv_leads_to_its_original() {
     let copy =
         json!({"metadata": {"labels": {"olm.copiedFrom": "geo"}}, "status": {"phase": "Pending", "reason": "Copied"}});
-    let mut cluster = dropped_version();
-    cluster.scope.namespace = Some("team".to_owned());
+    let mut cluster = dropped_version().with("Namespace", "team", json!({}));
+    cluster.arguments = vec!["team"];
     cluster.diagnose().assert_quiet();
     let report = cluster.with("ClusterServiceVersion", "team/atlas.v2.0.0", copy).diagnose();
     assert_eq!(report.only("crd-stored-version-removed").namespace.as_deref(), Some("geo"));

@@ -1,7 +1,7 @@
 use serde_json::json;
 
-use super::cluster::*;
-use super::rules;
+use crate::cluster::*;
+use crate::report::rules;
 
 const UNREACHABLE: &str = "error using catalogsource olm/maps: failed to list bundles: rpc error: code = Unavailable";
 

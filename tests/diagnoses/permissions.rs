@@ -1,10 +1,9 @@
 use serde_json::json;
 
-use super::cluster::*;
-use super::crds::{dropped_version, unmigrated};
-use super::rules;
-use crate::rules::Severity;
-use crate::snapshot::access::{Access, AccessReview};
+use crate::cluster::*;
+use crate::crds::{dropped_version, unmigrated};
+use crate::report::Severity;
+use crate::report::rules;
 
 pub fn denial(account: &str, resource: &str, group: &str) -> String {
     format!(
@@ -13,9 +12,8 @@ pub fn denial(account: &str, resource: &str, group: &str) -> String {
 }
 
 fn reviewed(mut cluster: Cluster, resource: &str, allowed: bool) -> Cluster {
-    let user = "system:serviceaccount:geo:atlas".to_owned();
-    let access = Access { user, verb: "list".into(), resource: resource.into(), ..Access::default() };
-    cluster.reviews.push(AccessReview { access, allowed });
+    let access = json!({"user": "system:serviceaccount:geo:atlas", "verb": "list", "resource": resource});
+    cluster.reviews.push(json!({"access": access, "allowed": allowed}));
     cluster
 }
 

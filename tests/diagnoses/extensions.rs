@@ -1,7 +1,7 @@
 use serde_json::json;
 
-use super::cluster::*;
-use super::crds::unmigrated;
+use crate::cluster::*;
+use crate::crds::unmigrated;
 
 /// The operator `atlas` under OLM v1, with 1.0.0 installed.
 fn extension(cluster: Cluster, reason: &str, message: &str) -> Cluster {

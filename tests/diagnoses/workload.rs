@@ -1,8 +1,8 @@
 use serde_json::{Value, json};
 
-use super::cluster::*;
-use super::rules;
-use crate::rules::Severity;
+use crate::cluster::*;
+use crate::report::Severity;
+use crate::report::rules;
 
 const WAITING: &str = "installing: waiting for deployment atlas to become ready";
 

@@ -1,18 +1,13 @@
 //! A small cluster for tests: the operator `atlas` 1.0.0, healthy, in the namespace `geo`.
+//!
+//! The plugin gets it as saved evidence, the one input that can say all that a live read knows.
 
-use std::sync::LazyLock;
+use std::collections::BTreeMap;
+use std::process::Command;
 
 use serde_json::{Value, json};
 
-use crate::diagnose::{Options, diagnose};
-use crate::fix::Client;
 use crate::report::Report;
-use crate::rules::RuleTable;
-use crate::scope::Scope;
-use crate::snapshot::access::AccessReview;
-use crate::snapshot::coverage::Census;
-use crate::snapshot::log::{ContainerRef, Excerpt, Log};
-use crate::snapshot::{Kind, Origin, Snapshot};
 
 pub const NOW: &str = "2030-01-01T12:00:00Z";
 pub const JUST_NOW: &str = "2030-01-01T11:59:00Z";
@@ -25,23 +20,26 @@ pub const POD: &str = "atlas-5d9c-x7k2p";
 pub const UNREFERENCED: &str =
     "constraints not satisfiable: clusterserviceversion atlas.v1.0.0 exists and is not referenced by a subscription";
 
-static TABLE: LazyLock<RuleTable> = LazyLock::new(RuleTable::built_in);
+/// The kinds that a live run lists, so that an object of one that is not there is known to be missing.
+const LISTED: &str = "Subscription InstallPlan ClusterServiceVersion OperatorGroup CatalogSource OperatorCondition \
+    PackageManifest ClusterExtension ClusterCatalog CustomResourceDefinition APIService ValidatingWebhookConfiguration \
+    MutatingWebhookConfiguration Namespace ServiceAccount ConfigMap Service Pod Event Deployment Job";
 
 #[derive(Clone)]
 pub struct Cluster {
     documents: Vec<Value>,
-    logs: Vec<Log>,
-    pub reviews: Vec<AccessReview>,
-    pub census: Option<Census>,
+    logs: Vec<Value>,
+    pub reviews: Vec<Value>,
+    pub census: Option<Value>,
     pub served: Vec<(&'static str, Vec<&'static str>)>,
     pub kubernetes: &'static str,
-    origin: Origin,
-    pub scope: Scope,
+    origin: &'static str,
+    pub arguments: Vec<&'static str>,
 }
 
 /// A CRD with these versions, of which the last is the storage version.
 pub fn crd(name: &str, kind: &str, versions: &[&str], spec_schema: &Value) -> Value {
-    let (plural, group) = name.split_once('.').unwrap();
+    let (plural, group) = name.split_once('.').expect("a valid scene");
     let schema = json!({"openAPIV3Schema": {"type": "object", "properties": {"spec": spec_schema}}});
     let version =
         |it: &&str| json!({"name": it, "served": true, "storage": Some(it) == versions.last(), "schema": schema});
@@ -89,14 +87,14 @@ impl Cluster {
             census: None,
             served: Vec::new(),
             kubernetes: "v1.29.5",
-            origin: Origin::Live,
-            scope: Scope { namespace: Some("geo".to_owned()), operators: Vec::new() },
+            origin: "live",
+            arguments: vec!["geo"],
         }
     }
 
     pub fn pasted(text: &str) -> Cluster {
-        let log = Log { excerpts: vec![Excerpt { text: text.to_owned(), ..Excerpt::default() }], ..Log::default() };
-        Cluster { logs: vec![log], origin: Origin::Paste, scope: Scope::default(), ..Cluster::empty() }
+        let log = json!({"excerpts": [{"text": text}]});
+        Cluster { logs: vec![log], origin: "paste", arguments: Vec::new(), ..Cluster::empty() }
     }
 
     pub fn healthy() -> Cluster {
@@ -156,7 +154,7 @@ impl Cluster {
     }
 
     pub fn without(mut self, kind: &str, path: &str) -> Cluster {
-        self.documents.remove(self.position(kind, path).unwrap());
+        self.documents.remove(self.position(kind, path).expect("a valid scene"));
         self
     }
 
@@ -169,7 +167,7 @@ impl Cluster {
     }
 
     pub fn with_crd(self, crd: Value) -> Cluster {
-        let name = crd["metadata"]["name"].as_str().unwrap().to_owned();
+        let name = crd["metadata"]["name"].as_str().expect("a valid scene").to_owned();
         self.with("CustomResourceDefinition", &name, crd)
     }
 
@@ -248,11 +246,11 @@ impl Cluster {
 
     /// The same objects as files would hold them, where absence proves nothing.
     pub fn gathered(self) -> Cluster {
-        Cluster { origin: Origin::Gather, ..self }
+        Cluster { origin: "gather", ..self }
     }
 
     pub fn in_all_namespaces(self) -> Cluster {
-        Cluster { scope: Scope::default(), ..self }
+        Cluster { arguments: Vec::new(), ..self }
     }
 
     pub fn logs(self, line: &str) -> Cluster {
@@ -260,39 +258,34 @@ impl Cluster {
     }
 
     pub fn logged(mut self, namespace: &str, pod: &str, line: &str, time: &str) -> Cluster {
-        let container =
-            ContainerRef { namespace: namespace.into(), pod: pod.into(), name: "manager".into(), previous: false };
-        let excerpt =
-            Excerpt { text: line.to_owned(), count: 9, last_seen: time.parse().ok(), longest_gap_seconds: 30 };
-        self.logs.push(Log {
-            container: Some(container),
-            excerpts: vec![excerpt],
-            tail: vec![line.to_owned()],
-            ..Log::default()
-        });
+        self.logs.push(json!({
+            "container": {"namespace": namespace, "pod": pod, "name": "manager"},
+            "excerpts": [{"text": line, "count": 9, "lastSeen": time, "longestGapSeconds": 30}],
+            "tail": [line],
+        }));
         self
     }
 
-    pub fn diagnose(&self) -> Report {
-        let mut snapshot = Snapshot { origin: self.origin, now: NOW.parse().ok(), ..Snapshot::default() };
-        (snapshot.logs, snapshot.reviews) = (self.logs.clone(), self.reviews.clone());
-        snapshot.cluster.kubernetes = Some(self.kubernetes.to_owned());
-        for document in self.documents.iter().cloned() {
-            match Kind::of(None, document["kind"].as_str().unwrap()) {
-                Some(kind) => snapshot.objects.insert_document(kind, document).unwrap(),
-                None => snapshot.objects.insert_custom(document).unwrap(),
-            }
-        }
-        let coverage = &mut snapshot.coverage;
-        if self.origin == Origin::Live {
-            Kind::ALL.iter().for_each(|kind| coverage.mark_listed(kind.name(), ""));
+    fn evidence(&self) -> Value {
+        let mut coverage = json!({"served": self.served.iter().cloned().collect::<BTreeMap<_, _>>()});
+        if self.origin == "live" {
             let maps = self.documents.iter().filter(|document| document["kind"] == "Map").count();
-            coverage.census.insert(CRD.to_owned(), self.census.clone().unwrap_or(Census::Counted(maps)));
+            coverage["listed"] = LISTED.split(' ').map(|kind| json!({"kind": kind, "namespace": ""})).collect();
+            coverage["census"][CRD] = self.census.clone().unwrap_or(json!({"counted": maps}));
         }
-        coverage.served.extend(
-            self.served.iter().map(|(api, kinds)| (api.to_string(), kinds.iter().map(|it| it.to_string()).collect())),
-        );
-        let client = Client { program: "oc".to_owned(), flags: Vec::new() };
-        diagnose(&snapshot, &TABLE, &Options { scope: &self.scope, ignored: &[], client: &client })
+        json!({
+            "formatVersion": 1, "origin": self.origin, "now": NOW, "cluster": {"kubernetes": self.kubernetes},
+            "coverage": coverage, "reviews": self.reviews, "logs": self.logs, "objects": self.documents,
+        })
+    }
+
+    pub fn diagnose(&self) -> Report {
+        let folder = tempfile::tempdir().expect("a folder");
+        let path = folder.path().join("upgrade-doctor-evidence.json");
+        std::fs::write(&path, self.evidence().to_string()).expect("a writable folder");
+        let mut plugin = Command::new(env!("CARGO_BIN_EXE_kubectl-upgrade_doctor"));
+        let output = plugin.args(&self.arguments).args(["--cli", "oc", "-o", "json", "-f"]).arg(path).output();
+        let output = output.expect("the plugin to start");
+        serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{}", String::from_utf8_lossy(&output.stderr)))
     }
 }

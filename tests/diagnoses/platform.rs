@@ -1,8 +1,8 @@
 use serde_json::json;
 
-use super::cluster::*;
-use super::rules;
-use crate::rules::Severity;
+use crate::cluster::*;
+use crate::report::Severity;
+use crate::report::rules;
 
 const WATCH_FAILS: &str = "failed to list *v1beta1.CronJob: the server could not find the requested resource";
 

@@ -1,9 +1,9 @@
 use serde_json::json;
 
-use super::cluster::*;
-use super::crds::{DATA_LOSS, unmigrated};
-use super::rules;
-use crate::rules::Severity;
+use crate::cluster::*;
+use crate::crds::{DATA_LOSS, unmigrated};
+use crate::report::Severity;
+use crate::report::rules;
 
 fn same_crd() -> serde_json::Value {
     crd(CRD, "Map", &["v1"], &scale_schema())
@@ -41,13 +41,13 @@ fn no_fix_retries_a_plan_while_another_blocker_needs_a_person() {
     let strict = crd(CRD, "Map", &["v1"], &json!({"required": ["style"]}));
     let report = unmigrated().upgrade_failed(DATA_LOSS, &[strict]).diagnose();
     assert_eq!(report.failures().len(), 2);
-    assert!(report.findings.iter().all(|finding| finding.fix.steps.iter().any(|step| step.command.is_none())));
+    assert!(report.findings.iter().all(|finding| finding.fix.iter().any(|step| step.command.is_none())));
 }
 
 #[test]
 fn a_cured_plan_needs_only_a_retry() {
     let report = Cluster::healthy().upgrade_failed(DATA_LOSS, &[same_crd()]).diagnose();
-    assert_eq!(report.confirmed("install-plan-needs-retry").fix.steps.len(), 1);
+    assert_eq!(report.confirmed("install-plan-needs-retry").fix.len(), 1);
 }
 
 #[test]

@@ -1,0 +1,14 @@
+//! Each test starts from a healthy cluster, breaks it in one way, and reads the diagnosis.
+
+mod catalogs;
+mod cluster;
+mod crds;
+mod extensions;
+mod groups;
+mod linking;
+mod permissions;
+mod plans;
+mod platform;
+mod report;
+mod resolution;
+mod workload;
