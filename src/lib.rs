@@ -1,23 +1,23 @@
 //! `oc upgrade-doctor` finds why an operator is stuck under the Operator Lifecycle Manager, and how to fix it.
 //!
-//! Data flows one way, and only the first stage does I/O:
+//! Data flows one way, and only the sources do I/O:
 //!
 //! ```text
-//! collect -> snapshot -> diagnose (with rules and fix) -> report -> render | script
+//! sources -> model -> engine (running the diagnoses, with repair) -> report -> render
 //! ```
 //!
 //! The command line and its JSON are the interface. The library offers only [`run`].
 
 mod cli;
-mod collect;
-mod diagnose;
-mod fix;
+mod diagnoses;
+mod engine;
+mod model;
 mod redact;
 mod render;
+mod repair;
 mod report;
 mod rules;
-mod scope;
-mod script;
-mod snapshot;
+mod sources;
+mod words;
 
 pub use cli::run;

@@ -4,10 +4,11 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::fix::{Alternative, Fix};
-use crate::rules::{Actor, Severity};
-use crate::snapshot::coverage::Unchecked;
-use crate::snapshot::objects::ObjectRef;
+use crate::model::coverage::Unchecked;
+use crate::model::objects::ObjectRef;
+use crate::model::operator::OperatorId;
+use crate::repair::{Alternative, Fix};
+use crate::rules::{Actor, Blocks, Severity};
 
 pub const SCHEMA_VERSION: u32 = 1;
 
@@ -70,6 +71,8 @@ pub struct Finding {
     pub explanation: String,
     /// Who must act.
     pub acts: Actor,
+    #[serde(skip)]
+    pub blocks: Blocks,
     /// How we know.
     pub evidence: Vec<Evidence>,
     /// For a finding that is only likely: read-only commands that would settle it.
@@ -118,6 +121,9 @@ pub struct OperatorName {
     pub namespace: String,
     /// Empty if the input does not tell.
     pub package: String,
+    /// Under OLM v1, the name of its ClusterExtension.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub extension: Option<String>,
 }
 
 /// An operator as it stands.
@@ -155,4 +161,17 @@ pub enum Mark {
     Broken,
     /// This is what is really running.
     Running,
+}
+
+impl From<&OperatorId> for OperatorName {
+    fn from(id: &OperatorId) -> Self {
+        let OperatorId { namespace, package, extension } = id.clone();
+        OperatorName { namespace, package, extension: Some(extension).filter(|name| !name.is_empty()) }
+    }
+}
+
+impl Evidence {
+    pub fn once(source: impl ToString, text: impl Into<String>) -> Self {
+        Evidence { source: source.to_string(), text: text.into(), count: 1, last_seen: None }
+    }
 }

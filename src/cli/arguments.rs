@@ -6,11 +6,11 @@ use std::time::Duration;
 
 use clap::error::ErrorKind;
 use clap::{Arg, Command, CommandFactory, FromArgMatches, Parser, ValueEnum};
-use jiff::SignedDuration;
 
-use crate::collect::live::ConnectionFlags;
-use crate::fix::Client;
-use crate::snapshot::objects::is_valid_name;
+use crate::model::duration;
+use crate::model::objects::is_valid_name;
+use crate::repair::Client;
+use crate::sources::live::ConnectionFlags;
 
 const USAGE: &str = "oc upgrade-doctor [NAMESPACE] [OPTIONS]   (or kubectl upgrade-doctor)";
 const CONNECTION: &str = "Connection options, as in kubectl";
@@ -86,7 +86,7 @@ pub struct Arguments {
     ///
     /// It ends when no error, warning or work in progress is left, and exits 1 if the time runs out first.
     /// What changes is shown on standard error.
-    #[arg(long, value_name = "DURATION", value_parser = duration, conflicts_with = "files")]
+    #[arg(long, value_name = "DURATION", value_parser = duration::parse_flag, conflicts_with = "files")]
     pub wait: Option<Duration>,
 
     /// Save the redacted evidence, for -f to read
@@ -210,11 +210,6 @@ fn namespace(text: &str) -> Result<String, &'static str> {
     }
 }
 
-fn duration(text: &str) -> Result<Duration, &'static str> {
-    let with_units = || Duration::try_from(text.parse::<SignedDuration>().ok()?).ok();
-    text.parse().ok().map(Duration::from_secs).or_else(with_units).ok_or("expected a time such as 90s, 10m or 1h30m")
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -222,15 +217,5 @@ mod tests {
     #[test]
     fn the_flags_are_consistent() {
         Arguments::parser().debug_assert();
-    }
-
-    #[test]
-    fn durations_are_read_as_kubectl_writes_them() {
-        for (text, seconds) in [("90s", 90), ("10m", 600), ("1h30m", 5400), ("45", 45), ("0", 0)] {
-            assert_eq!(duration(text), Ok(Duration::from_secs(seconds)));
-        }
-        for text in ["", "soon", "-5s", "99999999999999999999h"] {
-            assert!(duration(text).is_err(), "{text}");
-        }
     }
 }

@@ -10,8 +10,8 @@ use clap::{Arg, Command, FromArgMatches};
 
 use super::arguments::Arguments;
 use super::table;
-use crate::collect::live::Session;
 use crate::redact::without_controls;
+use crate::sources::live::Session;
 
 /// No namespace can have this name, so it takes nothing from the command line.
 const REQUEST: &str = "__complete";

@@ -6,15 +6,16 @@ use std::io::{self, IsTerminal};
 use super::arguments::Arguments;
 use super::error::Error;
 use super::spinner;
-use crate::collect::files;
-use crate::collect::live::Session;
-use crate::diagnose::{Options, diagnose};
-use crate::fix::Client;
+use crate::diagnoses::FAMILIES;
+use crate::engine::{self, Diagnosis, Options};
 use crate::redact::Redactor;
+use crate::repair::Client;
 use crate::report::Report;
 use crate::rules::RuleTable;
-use crate::scope::Scope;
-use crate::snapshot::Snapshot;
+use crate::sources::gather;
+use crate::sources::live::Session;
+
+use crate::model::{Lookup, Scope, Snapshot};
 
 pub struct Doctor<'a> {
     arguments: &'a Arguments,
@@ -25,10 +26,11 @@ pub struct Doctor<'a> {
     pub client: Client,
 }
 
-pub struct Diagnosis {
+pub struct Examination {
     pub snapshot: Snapshot,
     /// Not yet redacted.
     pub report: Report,
+    pub unanswered: BTreeSet<Lookup>,
     pub redactor: Redactor,
 }
 
@@ -40,24 +42,31 @@ impl<'a> Doctor<'a> {
         Doctor { arguments, table, session, scope, client: arguments.client() }
     }
 
-    pub fn examine(&self) -> Result<Diagnosis, Error> {
+    pub fn examine(&self) -> Result<Examination, Error> {
         let snapshot = self.collect()?;
-        let options = Options { scope: &self.scope, ignored: &self.arguments.ignore, client: &self.client };
-        let report = diagnose(&snapshot, self.table, &options);
+        let Diagnosis { report, unanswered } = self.diagnose(&snapshot);
         if let Some(name) = self.scope.operators.iter().find(|name| !covers(&report, name)) {
             return Err(Error::UnknownOperator { name: name.clone(), in_view: self.packages_in_view(&snapshot) });
         }
-        Ok(Diagnosis { redactor: Redactor::new(&snapshot, self.arguments.anonymize), snapshot, report })
+        Ok(Examination { redactor: Redactor::new(&snapshot, self.arguments.anonymize), snapshot, report, unanswered })
+    }
+
+    fn diagnose(&self, snapshot: &Snapshot) -> Diagnosis {
+        let (table, scope, client) = (self.table, &self.scope, &self.client);
+        engine::diagnose(snapshot, FAMILIES, &Options { table, scope, client, ignored: &self.arguments.ignore })
     }
 
     fn collect(&self) -> Result<Snapshot, Error> {
         let paths = &self.arguments.files;
         let is_pasting = paths.iter().any(|path| path.as_os_str() == "-") && io::stdin().is_terminal();
+        let inquire = &|snapshot: &Snapshot| self.diagnose(snapshot).unanswered;
         Ok(match &self.session {
-            Some(session) => spinner::while_slow(|progress| session.collect(&self.scope, self.table, progress))?,
+            Some(session) => {
+                spinner::while_slow(|progress| session.collect(&self.scope, self.table, inquire, progress))?
+            }
             // A spinner would draw over what is being pasted.
-            None if is_pasting => files::read(paths, &self.scope, self.table, &|_| ())?,
-            None => spinner::while_slow(|progress| files::read(paths, &self.scope, self.table, progress))?,
+            None if is_pasting => gather::read(paths, &self.scope, self.table, &|_| ())?,
+            None => spinner::while_slow(|progress| gather::read(paths, &self.scope, self.table, progress))?,
         })
     }
 

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::io;
 use std::path::PathBuf;
 
-use crate::collect::{files, live};
 use crate::rules::RuleFileError;
+use crate::sources::{gather, live};
 
 const MAX_NAMES_SUGGESTED: usize = 8;
 
@@ -16,7 +16,7 @@ pub enum Error {
     #[error(transparent)]
     Live(#[from] live::Error),
     #[error(transparent)]
-    Files(#[from] files::Error),
+    Files(#[from] gather::Error),
     #[error("cannot read the rules in {}: {source}", path.display())]
     UnreadableRules { path: PathBuf, source: io::Error },
     #[error("{}, {source}", path.display())]

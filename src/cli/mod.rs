@@ -12,12 +12,12 @@ mod wait;
 
 use std::process::ExitCode;
 
-use crate::collect::live::Session;
-use crate::collect::saved;
 use crate::render::{self, Format};
 use crate::rules::RuleTable;
+use crate::sources::live::Session;
+use crate::sources::saved;
 use arguments::{Arguments, Output};
-use doctor::{Diagnosis, Doctor};
+use doctor::{Doctor, Examination};
 use error::Error;
 use status::Status;
 
@@ -46,10 +46,11 @@ fn execute(arguments: &Arguments) -> Result<Status, Error> {
     if arguments.list_rules || arguments.explain.is_some() {
         return show_rules(arguments, &table);
     }
-    let (diagnosis, doctor, status) = diagnose(arguments, &table)?;
-    let Diagnosis { snapshot, report, redactor } = diagnosis;
+    let (examination, doctor, status) = diagnose(arguments, &table)?;
+    let Examination { snapshot, report, unanswered, redactor } = examination;
     if let Some(path) = &arguments.save {
-        saved::save(&snapshot, &redactor, path).map_err(|source| Error::Save { path: path.clone(), source })?;
+        saved::save(&snapshot, &unanswered, &redactor, path)
+            .map_err(|source| Error::Save { path: path.clone(), source })?;
         terminal::note(&format!("Saved the redacted evidence as {}.", path.display()));
     }
     let format = match arguments.output {
@@ -62,18 +63,18 @@ fn execute(arguments: &Arguments) -> Result<Status, Error> {
     Ok(status)
 }
 
-fn diagnose<'a>(arguments: &'a Arguments, table: &'a RuleTable) -> Result<(Diagnosis, Doctor<'a>, Status), Error> {
+fn diagnose<'a>(arguments: &'a Arguments, table: &'a RuleTable) -> Result<(Examination, Doctor<'a>, Status), Error> {
     let session = arguments.files.is_empty().then(|| Session::connect(&arguments.connection)).transpose()?;
     let doctor = Doctor::new(arguments, table, session);
-    let diagnosis = match arguments.wait {
+    let examination = match arguments.wait {
         Some(patience) => wait::until_settled(patience, || doctor.examine())?,
         None => doctor.examine()?,
     };
     let status = match arguments.wait {
-        Some(_) if !wait::is_settled(&diagnosis.report) => Status::Failing,
-        _ => Status::of(&diagnosis.report, arguments.fail_on),
+        Some(_) if !wait::is_settled(&examination.report) => Status::Failing,
+        _ => Status::of(&examination.report, arguments.fail_on),
     };
-    Ok((diagnosis, doctor, status))
+    Ok((examination, doctor, status))
 }
 
 fn show_rules(arguments: &Arguments, table: &RuleTable) -> Result<Status, Error> {

@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
-use crate::collect::Progress;
 use crate::redact::without_controls;
+use crate::sources::progress::Progress;
 
 const QUIET_START: Duration = Duration::from_millis(400);
 const TICK: Duration = Duration::from_millis(100);

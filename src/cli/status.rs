@@ -3,9 +3,9 @@
 use std::process::ExitCode;
 
 use super::arguments::FailOn;
+use crate::model::coverage::Gap;
 use crate::report::Report;
 use crate::rules::Severity;
-use crate::snapshot::coverage::Gap;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
@@ -40,8 +40,8 @@ impl From<Status> for ExitCode {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::model::coverage::Unchecked;
     use crate::report::Finding;
-    use crate::snapshot::coverage::Unchecked;
 
     #[test]
     fn a_failure_outranks_a_broken_read_which_outranks_an_all_clear() {

@@ -7,13 +7,14 @@ use std::path::{Path, PathBuf};
 use encoding_rs_io::DecodeReaderBytes;
 
 use super::error::Error;
+use crate::diagnoses;
 use crate::rules::{Rule, RuleTable};
 
 /// More than the table accepts, so that it is the one to refuse, yet an endless file ends.
 const MAX_BYTES_READ: u64 = 2 << 20;
 
 pub fn load(files: &[PathBuf]) -> Result<RuleTable, Error> {
-    let mut table = RuleTable::built_in();
+    let mut table = diagnoses::table();
     for path in files {
         let text = read(path).map_err(|source| Error::UnreadableRules { path: path.clone(), source })?;
         table.add_file(&text).map_err(|source| Error::InvalidRules { path: path.clone(), source })?;

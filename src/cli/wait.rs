@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use super::doctor::Diagnosis;
+use super::doctor::Examination;
 use super::error::Error;
 use super::terminal;
+use crate::model::coverage::{Gap, Unchecked};
 use crate::redact::mask_credentials;
 use crate::report::{Finding, Report};
 use crate::rules::Severity;
-use crate::snapshot::coverage::{Gap, Unchecked};
 
 const MIN_PAUSE: Duration = Duration::from_secs(2);
 const MAX_PAUSE: Duration = Duration::from_secs(15);
@@ -24,7 +24,10 @@ pub fn is_settled(report: &Report) -> bool {
 }
 
 /// The first diagnosis that is settled, or the last one when `patience` runs out.
-pub fn until_settled(patience: Duration, examine: impl Fn() -> Result<Diagnosis, Error>) -> Result<Diagnosis, Error> {
+pub fn until_settled(
+    patience: Duration,
+    examine: impl Fn() -> Result<Examination, Error>,
+) -> Result<Examination, Error> {
     let start = Instant::now();
     let tell = |line: &str| terminal::note(&format!("[{:>4}s] {line}", start.elapsed().as_secs()));
     let pause = || {
@@ -76,7 +79,7 @@ fn mark_stale(report: &mut Report, error: &Error) {
     report.unchecked.push(Unchecked { what: what.to_owned(), why: error.to_string(), gap: Gap::Broken });
 }
 
-fn outstanding(Diagnosis { report, redactor, .. }: &Diagnosis) -> Outstanding {
+fn outstanding(Examination { report, redactor, .. }: &Examination) -> Outstanding {
     let findings = report.findings.iter().filter(|finding| is_outstanding(finding)).map(|finding| {
         let Finding { severity, rule, namespace, operator, subject, summary, .. } = finding;
         (format!("{rule} {namespace:?} {operator:?} {subject:?}"), format!("{severity}[{rule}]: {summary}"))

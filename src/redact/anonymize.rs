@@ -9,7 +9,7 @@ use std::net::IpAddr;
 
 use regex::{Captures, Regex, regex};
 
-use crate::snapshot::{Kind, Snapshot};
+use crate::model::{Kind, Snapshot};
 
 /// These tell nothing about whose cluster it is, and much about what failed.
 const PUBLIC_DOMAINS: &[&str] = &[
@@ -202,7 +202,7 @@ fn texts(snapshot: &Snapshot) -> Vec<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::snapshot::log::Log;
+    use crate::model::log::Log;
 
     fn anonymized(text: &str) -> String {
         let snapshot =

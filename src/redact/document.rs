@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use super::Redactor;
 use super::credentials::{MASK, is_secret_key};
+use super::redactor::Redactor;
 
 /// Under a key such as `credentials`, these point to a credential or describe one, as a CRD's schema does.
 const DESCRIPTIVE_KEYS: &[&str] = &["name", "namespace", "kind", "key", "type", "required", "pattern", "enum"];
@@ -27,6 +27,9 @@ impl Redactor {
                         "data" | "stringData" if is_secret_object => true,
                         key => is_secret_key(key) || (is_secret && !DESCRIPTIVE_KEYS.contains(&key)),
                     };
+                    if key == "clusterID" && self.anonymizes() {
+                        value.take();
+                    }
                     if value.is_number() && is_secret_key(key) {
                         *value = 0.into();
                     }
@@ -40,8 +43,10 @@ impl Redactor {
     /// Annotations and manifests are JSON in a string, which must still parse afterwards.
     fn string(&self, text: &str) -> String {
         let embedded = text.starts_with(['{', '[']).then(|| serde_json::from_str::<Value>(text).ok());
-        let Some(mut document) = embedded.flatten() else { return self.text(text) };
+        let Some(original) = embedded.flatten() else { return self.text(text) };
+        let mut document = original.clone();
         self.document(&mut document);
-        document.to_string()
+        // Writing it out again would turn a version such as 4.20 into 4.2.
+        if document == original { text.to_owned() } else { document.to_string() }
     }
 }

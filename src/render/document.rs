@@ -106,8 +106,3 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
     };
     text.split(is_gap).filter(|word| !word.is_empty())
 }
-
-/// As in "1 problem" and "2 problems".
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}

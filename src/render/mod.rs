@@ -5,22 +5,21 @@
 mod chain;
 mod document;
 mod finding;
+mod json;
 mod markdown;
 mod overview;
 #[cfg(test)]
 mod published;
 pub mod rules;
 mod safe;
+mod script;
 mod steps;
 mod text;
 
-use serde::Serialize;
-
-use crate::fix::Client;
+use crate::model::Scope;
 use crate::redact::Redactor;
+use crate::repair::Client;
 use crate::report::Report;
-use crate::scope::Scope;
-use crate::script;
 
 #[derive(Clone, Copy)]
 pub enum Format<'a> {
@@ -42,11 +41,7 @@ pub fn report(mut report: Report, redactor: &Redactor, format: Format) -> String
     match format {
         Format::Text { width } => text::write(&overview::document(&report), width),
         Format::Markdown => markdown::write(&overview::document(&report)),
-        Format::Json => json(&report),
+        Format::Json => json::write(&report),
         Format::Script { scope, client } => script::render(&report, scope, client),
     }
-}
-
-fn json(value: &impl Serialize) -> String {
-    serde_json::to_string_pretty(value).expect("reports and rules have only string keys") + "\n"
 }

@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::document::{Block, Line, Tone, counted};
+use super::document::{Block, Line, Tone};
 use super::finding;
+use crate::model::coverage::Gap;
 use crate::report::{Finding, OperatorName, OperatorState, Report};
 use crate::rules::Severity;
-use crate::snapshot::coverage::Gap;
+use crate::words;
 
 pub fn document(report: &Report) -> Vec<Block> {
     let mut undrawn: BTreeMap<&OperatorName, &OperatorState> =
@@ -73,7 +74,7 @@ fn verdict(report: &Report) -> (Tone, String) {
     let problems = report.findings.iter().filter(|finding| is_problem(finding)).count();
     let notes = report.findings.len() - problems;
     let (tone, verdict) = match report.findings.iter().map(|finding| finding.severity).max() {
-        Some(worst) if problems > 0 => (worst.into(), counted(problems, "problem")),
+        Some(worst) if problems > 0 => (worst.into(), words::count(problems, "problem")),
         _ if has_broken_reads(report) => (Tone::Bad, "no verdict, because some reads failed".to_owned()),
         None if report.operators.is_empty() && !report.collect.is_empty() => {
             (Tone::Caution, "no known failure recognised".to_owned())
@@ -81,14 +82,15 @@ fn verdict(report: &Report) -> (Tone, String) {
         None if report.operators.is_empty() => (Tone::Caution, "no operators found".to_owned()),
         _ => (Tone::Good, "no problems found".to_owned()),
     };
-    (tone, if notes == 0 { verdict } else { format!("{verdict}, {}", counted(notes, "note")) })
+    (tone, if notes == 0 { verdict } else { format!("{verdict}, {}", words::count(notes, "note")) })
 }
 
 fn setting(report: &Report) -> Vec<String> {
     let cluster = &report.cluster;
     let openshift = cluster.openshift.as_ref().map(|version| format!("OpenShift {version}"));
     let release = openshift.or_else(|| cluster.kubernetes.as_ref().map(|version| format!("Kubernetes {version}")));
-    let operators = (!report.operators.is_empty()).then(|| counted(report.operators.len(), "operator") + " checked");
+    let operators =
+        (!report.operators.is_empty()).then(|| words::count(report.operators.len(), "operator") + " checked");
     [cluster.server.clone(), release, operators].into_iter().flatten().collect()
 }
 
@@ -98,7 +100,9 @@ fn one_line(operator: &OperatorState, home: Option<&str>, is_unsure: bool) -> Li
         None if is_unsure || operator.running.is_none() => Line::new(Tone::Caution, "no failure seen:"),
         None => Line::new(Tone::Good, "ok:"),
     };
-    let OperatorName { namespace, package } = &operator.name;
+    let OperatorName { namespace, package, extension } = &operator.name;
+    let package =
+        extension.iter().filter(|name| *name != package).fold(package.clone(), |it, name| format!("{it} (as {name})"));
     let version = operator.running.as_deref().unwrap_or("(not seen running)");
     let place =
         if namespace.is_empty() || home == Some(namespace) { String::new() } else { format!(" in {namespace}") };
@@ -132,17 +136,17 @@ fn request(report: &Report) -> Option<Block> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::model::coverage::Unchecked;
+    use crate::model::objects::ObjectRef;
     use crate::render::text;
     use crate::report::{Confidence, Evidence, Link, Mark};
-    use crate::snapshot::coverage::Unchecked;
-    use crate::snapshot::objects::ObjectRef;
 
     fn screen(report: &Report) -> String {
         anstream::adapter::strip_str(&text::write(&document(report), 80)).to_string()
     }
 
     fn operator(package: &str, severity: Option<Severity>, chain: Vec<Link>) -> OperatorState {
-        let name = OperatorName { namespace: "shop".into(), package: package.into() };
+        let name = OperatorName { namespace: "shop".into(), package: package.into(), extension: None };
         OperatorState { name, running: Some("1.0.0".into()), severity, chain }
     }
 

@@ -6,9 +6,8 @@ use std::{env, fs};
 use schemars::generate::SchemaSettings;
 
 use super::rules::{Format, list};
-use crate::fix::Client;
+use crate::repair::Client;
 use crate::report::Report;
-use crate::rules::RuleTable;
 
 fn assert_current(file: &str, generated: &str) {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("docs").join(file);
@@ -22,11 +21,11 @@ fn assert_current(file: &str, generated: &str) {
 #[test]
 fn the_rule_reference_is_current() {
     let client = Client { program: "oc".to_owned(), flags: Vec::new() };
-    assert_current("rules.md", &list(&RuleTable::built_in(), &client, Format::Markdown));
+    assert_current("rules.md", &list(&crate::diagnoses::table(), &client, Format::Markdown));
 }
 
 #[test]
 fn the_report_schema_is_current() {
     let schema = SchemaSettings::draft2020_12().for_serialize().into_generator().into_root_schema_for::<Report>();
-    assert_current("report.schema.json", &super::json(&schema));
+    assert_current("report.schema.json", &super::json::write(&schema));
 }

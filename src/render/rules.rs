@@ -4,10 +4,10 @@ use serde::Serialize;
 
 use super::document::{Block, Line, Tone};
 use super::{finding, json, markdown, steps, text};
-use crate::fix::{Client, Step};
 use crate::redact::without_controls;
+use crate::repair::{Action, Client};
 use crate::rules::{ANY_FAILURE, ANY_PLAN_FAILURE, ANY_POD_FAILURE};
-use crate::rules::{Actor, Facts, Retry, Risk, Rule, RuleTable, Severity, Voice, template};
+use crate::rules::{Actor, Fact, Facts, Retry, Risk, Rule, RuleTable, Severity, Voice, template};
 
 const PREFACE: &str = "Every failure that the plugin knows. This page is what `oc upgrade-doctor --list-rules \
     -o markdown` prints. A fix here is the rule's general one: a report has real names, and the steps that suit \
@@ -36,7 +36,7 @@ struct Entry {
     symptom_of: Vec<String>,
     caused_by: Vec<String>,
     confirm: Vec<String>,
-    fix: Vec<Step>,
+    fix: Vec<Action>,
 }
 
 /// One line for each rule as text, and the whole reference in the other formats.
@@ -44,7 +44,7 @@ pub fn list(table: &RuleTable, client: &Client, format: Format) -> String {
     let entries: Vec<Entry> = table.rules().iter().map(|rule| Entry::new(rule, client)).collect();
     let families = entries.chunk_by(|a, b| a.family == b.family);
     match format {
-        Format::Json => json(&entries),
+        Format::Json => json::write(&entries),
         Format::Text { width } => {
             let id_width = entries.iter().map(|entry| entry.id.len()).max().unwrap_or(0);
             let rows = |family: &[Entry]| Block::Figure(family.iter().map(|entry| entry.row(id_width)).collect());
@@ -62,7 +62,7 @@ pub fn list(table: &RuleTable, client: &Client, format: Format) -> String {
 pub fn explain(rule: &Rule, client: &Client, format: Format) -> String {
     let entry = Entry::new(rule, client);
     match format {
-        Format::Json => json(&entry),
+        Format::Json => json::write(&entry),
         Format::Text { width } => text::write(&[entry.section()], width),
         Format::Markdown => markdown::write(&[entry.section()]),
     }
@@ -71,10 +71,14 @@ pub fn explain(rule: &Rule, client: &Client, format: Format) -> String {
 impl Entry {
     fn new(rule: &Rule, client: &Client) -> Entry {
         let (mut facts, prefix) = (Facts::default(), client.prefix());
-        facts.set("oc", &prefix);
+        facts.set(Fact::Oc, &prefix);
         let command = |text: &String| printable(&template::command(text, &facts, &prefix).text);
         let steps = rule.fix.iter().map(|step| {
-            Step::new(printable(&template::prose(&step.title, &facts)), step.command.as_ref().map(command), step.risk)
+            Action::advice(
+                step.risk,
+                printable(&template::prose(&step.title, &facts)),
+                step.command.as_ref().map(command),
+            )
         });
         Entry {
             id: rule.id.clone(),
@@ -132,10 +136,10 @@ fn related(label: &str, ids: &[String]) -> Option<String> {
     (!ids.is_empty()).then(|| format!("{label} {}.", in_words.collect::<Vec<_>>().join(", ")))
 }
 
-fn retry(retry: Retry) -> Step {
+fn retry(retry: Retry) -> Action {
     let title = match retry {
         Retry::Plan => "If the InstallPlan has failed, run it again; a report has the commands that suit its state",
         Retry::Nudge => "Annotate the Subscription, so that OLM resolves again",
     };
-    Step::new(title, None, Risk::Safe)
+    Action::advice(Risk::Safe, title, None)
 }

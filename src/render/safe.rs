@@ -2,11 +2,11 @@
 //!
 //! The structs are taken apart in full, so that a new field does not compile until it is handled here.
 
-use crate::fix::{Alternative, Fix};
+use crate::model::coverage::Unchecked;
+use crate::model::objects::ObjectRef;
 use crate::redact::Redactor;
+use crate::repair::{Alternative, Fix};
 use crate::report::{Cluster, Evidence, Finding, Link, OperatorName, OperatorState, Report};
-use crate::snapshot::coverage::Unchecked;
-use crate::snapshot::objects::ObjectRef;
 
 pub fn redact(report: &mut Report, redactor: &Redactor) {
     Pass(redactor).report(report);
@@ -52,6 +52,7 @@ impl Pass<'_> {
             summary,
             explanation,
             acts: _,
+            blocks: _,
             evidence,
             confirm,
             fix,
@@ -90,8 +91,8 @@ impl Pass<'_> {
         }
     }
 
-    fn operator(&self, OperatorName { namespace, package }: &mut OperatorName) {
-        self.texts([namespace, package]);
+    fn operator(&self, OperatorName { namespace, package, extension }: &mut OperatorName) {
+        self.texts([namespace, package].into_iter().chain(extension));
     }
 
     fn object(&self, ObjectRef { kind, name, namespace }: &mut ObjectRef) {

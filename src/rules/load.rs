@@ -2,24 +2,12 @@
 
 use serde::Deserialize;
 
-use super::rule::GROUPS;
-use super::{Rule, RuleTable, Voice, normalise};
+use super::rule::{GROUPS, Rule, Voice};
+use super::table::RuleTable;
+use super::text::normalise;
 
 const FORMAT_VERSION: u32 = 1;
 const MAX_FILE_BYTES: usize = 1 << 20;
-
-const BUILT_IN: [&str; 10] = [
-    include_str!("../../rules/crds.yaml"),
-    include_str!("../../rules/permissions.yaml"),
-    include_str!("../../rules/platform.yaml"),
-    include_str!("../../rules/groups.yaml"),
-    include_str!("../../rules/resolution.yaml"),
-    include_str!("../../rules/catalogs.yaml"),
-    include_str!("../../rules/plans.yaml"),
-    include_str!("../../rules/csvs.yaml"),
-    include_str!("../../rules/operands.yaml"),
-    include_str!("../../rules/workload.yaml"),
-];
 
 /// A mistake in a rule file.
 #[derive(Debug, thiserror::Error)]
@@ -47,9 +35,9 @@ struct Header {
 
 impl RuleTable {
     /// The built-in rules. A test validates them, so a run need not.
-    pub fn built_in() -> RuleTable {
-        let files = BUILT_IN.iter().map(|text| parse(text).expect("the built-in rule files are valid"));
-        RuleTable { rules: files.flatten().collect() }
+    pub fn built_in(files: impl Iterator<Item = &'static str>) -> RuleTable {
+        let files = files.map(|text| parse(text).expect("the built-in rule files are valid"));
+        RuleTable { rules: files.flatten().map(|rule| Rule { is_built_in: true, ..rule }).collect() }
     }
 
     /// Adds the rules of a user's file, after trying each on its own examples.
@@ -64,10 +52,16 @@ impl RuleTable {
             return Err(RuleFileError { line: line_of(text, "version:", 0), problem });
         }
         let first_new = self.rules.len();
-        self.rules.extend(parse(text)?);
+        // Only the built-in table may license the deletion of a CRD.
+        self.rules.extend(parse(text)?.into_iter().map(|rule| Rule {
+            documented_deletions: Vec::new(),
+            since: None,
+            ..rule
+        }));
         for (index, rule) in self.rules.iter().enumerate().skip(first_new) {
             let has_no_pattern = rule.patterns_for(Voice::Platform).next().is_none();
-            let mistake = if self.rules[..index].iter().any(|earlier| earlier.id == rule.id) {
+            let mistake = if self.rules[..index].iter().any(|earlier| earlier.id == rule.id && earlier.since.is_none())
+            {
                 Err(Mistake::new(&rule.id, "expected an id that no other rule has".to_owned()))
             } else if has_no_pattern {
                 Err(Mistake::new(&rule.id, "expected `patterns` or `status_patterns`".to_owned()))
@@ -105,8 +99,10 @@ impl RuleTable {
             let nearest = self.nearest(unknown).unwrap_or_default();
             return Err(Mistake::new(unknown, format!("expected a rule's id, such as {nearest}, found {unknown}")));
         }
+        // A file that loaded once must go on loading, whatever rules a later release adds.
+        let is_rival = |other: &Rule| rule.is_built_in || other.since.is_none();
         let fires = |text: &&String| {
-            self.matches(&normalise(text), Voice::Platform).iter().any(|found| found.rule.id == rule.id)
+            self.matches_among(is_rival, &normalise(text), Voice::Platform).iter().any(|found| found.rule.id == rule.id)
         };
         if let Some(example) = rule.examples.iter().find(|text| !fires(text)) {
             return Err(Mistake::new(example, format!("expected a pattern to match the example: {example}")));

@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 use regex::bytes::{Regex, RegexBuilder};
 use serde::{Deserialize, Deserializer, de};
 
-use super::Facts;
+use super::facts::{Facts, is_fact_name};
 
 const MAX_SOURCE_BYTES: usize = 2_000;
 const MAX_COMPILED_BYTES: usize = 1 << 20;
@@ -64,7 +64,7 @@ impl Pattern {
             let mut facts = Facts::default();
             for name in regex.capture_names().flatten() {
                 let value = captures.name(name).map(|it| String::from_utf8_lossy(it.as_bytes())).unwrap_or_default();
-                facts.set(name, value.trim().trim_end_matches(['.', ':']));
+                facts.set_named(name, value.trim().trim_end_matches(['.', ':']).to_owned());
             }
             (captures.get_match().range(), facts)
         });
@@ -134,7 +134,7 @@ fn placeholder(inside: &str, ends_pattern: bool) -> Result<String, String> {
     };
     match name {
         "" => Ok(format!("(?:{expression})")),
-        _ if super::template::is_fact_name(name) => Ok(format!("(?P<{name}>{expression})")),
+        _ if is_fact_name(name) => Ok(format!("(?P<{name}>{expression})")),
         _ => Err(format!("expected {{name}}, {{name...}} or {{name:regex}}, found {{{inside}}}")),
     }
 }
@@ -172,15 +172,15 @@ mod tests {
     fn quotes_and_case_do_not_matter() {
         for text in ["Cannot update \"a.b\": gone.", "cannot update a.b: gone", "cannot update ''a.b'': gone"] {
             let found = facts("cannot update \"{crd}\": {error...}", text).unwrap();
-            assert_eq!((found.get("crd"), found.get("error")), (Some("a.b"), Some("gone")), "{text}");
+            assert_eq!((found.named("crd"), found.named("error")), (Some("a.b"), Some("gone")), "{text}");
         }
     }
 
     #[test]
     fn an_optional_part_gives_no_fact_when_it_is_absent() {
         let pattern = "no bundles[[ in {channel}]] found (at all)";
-        assert_eq!(facts(pattern, "no bundles in beta found (at all)").unwrap().get("channel"), Some("beta"));
-        assert_eq!(facts(pattern, "no bundles found (at all)").unwrap().get("channel"), None);
+        assert_eq!(facts(pattern, "no bundles in beta found (at all)").unwrap().named("channel"), Some("beta"));
+        assert_eq!(facts(pattern, "no bundles found (at all)").unwrap().named("channel"), None);
     }
 
     #[test]

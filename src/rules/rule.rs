@@ -5,7 +5,21 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Pattern, Voice};
+use super::pattern::Pattern;
+
+/// The id of a built-in rule. `diagnoses::rule` has one for each, generated from the tables.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct RuleId(pub &'static str);
+
+/// Whose words a text is, which decides the patterns that apply to it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Voice {
+    /// An operator's log or its objects' conditions. These can quote any cluster's OLM, so only `patterns` apply.
+    Operator,
+    /// A status, an event, the log of OLM itself, or a paste. `status_patterns` apply too.
+    #[default]
+    Platform,
+}
 
 /// How bad a finding is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
@@ -59,6 +73,29 @@ pub enum Retry {
     Nudge,
 }
 
+/// What a failure keeps from going ahead, which decides the order of fixes in a script.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Blocks {
+    /// The operator runs, and OLM can upgrade it all the same, which is often the cure.
+    Nothing,
+    /// OLM's work on that operator.
+    #[default]
+    Operator,
+    /// Every new plan in the namespace too.
+    Resolver,
+}
+
+/// The object whose spec a step changes.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Changes {
+    /// Or, under OLM v1, the ClusterExtension.
+    Subscription,
+    OperatorGroup,
+    Catalog,
+}
+
 /// In `symptom_of` and `caused_by`: whatever stopped the operator's InstallPlan.
 pub const ANY_PLAN_FAILURE: &str = "@plan";
 /// In `symptom_of` and `caused_by`: any trouble of a pod.
@@ -74,19 +111,29 @@ pub struct Rule {
     /// The heading of the file that it came from.
     #[serde(skip)]
     pub family: String,
+    /// It is one of the plugin's own, and so the one that a [`RuleId`] means.
+    #[serde(skip)]
+    pub is_built_in: bool,
+    /// The release that added it. A user's file may be older, and have taken its id.
+    pub since: Option<String>,
     pub title: String,
     #[serde(default)]
     pub severity: Severity,
     #[serde(default)]
     pub acts: Actor,
+    #[serde(default)]
+    pub blocks: Blocks,
     /// A template for a finding's first line. The title serves where there is none.
     pub summary: Option<String>,
     /// Why it happens. Plain text, since `--explain` shows it with no facts at hand.
     pub explanation: String,
-    /// What is verified against the objects, in words for the reference. The code is in `diagnose::checks`.
+    /// What is verified against the objects, in words for the reference. The code is in the family's folder.
     pub check: Option<String>,
     /// `Kind/{fact}`: the object that a match is about.
     pub subject: Option<String>,
+    /// It is a pod's trouble although its subject is no Pod.
+    #[serde(default)]
+    pub about_pods: bool,
     #[serde(default)]
     pub patterns: Vec<Pattern>,
     #[serde(default)]
@@ -130,6 +177,9 @@ pub struct DocumentedDeletion {
     pub package: String,
     pub crd: String,
     pub version: String,
+    /// A sentence that says who documents it.
+    #[serde(default)]
+    pub source: String,
 }
 
 /// A step whose title and command are templates.
@@ -139,16 +189,21 @@ pub struct TableStep {
     pub title: String,
     pub command: Option<String>,
     pub risk: Risk,
+    pub changes: Option<Changes>,
 }
 
 impl Rule {
+    pub fn is(&self, id: RuleId) -> bool {
+        self.is_built_in && self.id == id.0
+    }
+
     pub fn patterns_for(&self, voice: Voice) -> impl Iterator<Item = &Pattern> {
         self.patterns.iter().chain(self.status_patterns.iter().filter(move |_| voice == Voice::Platform))
     }
 
     /// Whether `@workload` stands for it.
     pub fn is_about_pods(&self) -> bool {
-        self.id == "pod-creation-refused" || self.subject.as_ref().is_some_and(|subject| subject.starts_with("Pod/"))
+        self.about_pods || self.subject.as_ref().is_some_and(|subject| subject.starts_with("Pod/"))
     }
 
     pub fn gives_way_to(&self, other: &Rule) -> bool {

@@ -6,27 +6,27 @@ use super::*;
 
 #[test]
 fn every_rule_fires_on_its_examples_and_not_on_its_near_misses() {
-    let table = RuleTable::built_in();
+    let table = crate::diagnoses::table();
     let mistakes: Vec<_> = table.rules().iter().filter_map(|rule| table.validate(rule).err()).collect();
     assert!(mistakes.is_empty(), "{mistakes:#?}");
 }
 
 #[test]
 fn every_rule_with_a_pattern_has_an_example_and_a_near_miss() {
-    for rule in RuleTable::built_in().rules().iter().filter(|rule| rule.patterns_for(Voice::Platform).count() > 0) {
+    for rule in crate::diagnoses::table().rules().iter().filter(|rule| rule.patterns_for(Voice::Platform).count() > 0) {
         assert!(!rule.examples.is_empty() && !rule.near_misses.is_empty(), "{}", rule.id);
     }
 }
 
 #[test]
 fn ids_are_unique() {
-    let table = RuleTable::built_in();
+    let table = crate::diagnoses::table();
     assert_eq!(table.rules().iter().map(|rule| &rule.id).collect::<BTreeSet<_>>().len(), table.rules().len());
 }
 
 #[test]
 fn an_operator_that_quotes_olm_is_not_taken_for_olm() {
-    let table = RuleTable::built_in();
+    let table = crate::diagnoses::table();
     let line = "spoke cluster reports: csv in namespace with no operatorgroups";
     assert!(table.matches(line, Voice::Operator).is_empty());
     assert_eq!(table.matches(line, Voice::Platform)[0].rule.id, "operator-group-missing");
@@ -35,7 +35,7 @@ fn an_operator_that_quotes_olm_is_not_taken_for_olm() {
 fn mistake_in(rule: &str) -> String {
     let head =
         "version: 1\nrules:\n  - id: licence\n    title: T\n    explanation: E\n    fix: [{title: F, risk: safe}]\n";
-    RuleTable::built_in().add_file(&format!("{head}    {rule}\n")).unwrap_err().to_string()
+    crate::diagnoses::table().add_file(&format!("{head}    {rule}\n")).unwrap_err().to_string()
 }
 
 #[test]

@@ -183,3 +183,40 @@ fn a_failing_migration_warns_only_while_something_is_unmigrated() {
     unmigrated().logs(line).diagnose().confirmed("storage-migration-protobuf").says(&["no permission helps"]);
     Cluster::healthy().logs(line).diagnose().assert_quiet();
 }
+
+fn only_at_v1beta1(name: &str, kind: &str) -> serde_json::Value {
+    crd(name, kind, &["v1beta1"], &scale_schema())
+}
+
+#[test]
+fn only_the_crd_that_olm_names_is_deleted_and_not_one_whose_name_is_a_part_of_it() {
+    let (named, other) = ("starmaps.atlas.example.com", CRD);
+    let narrower = json!({"type": "object"});
+    let bundle = [crd(named, "StarMap", &["v1"], &narrower), crd(other, "Map", &["v1"], &narrower)];
+    let cluster =
+        Cluster::healthy().with_crd(only_at_v1beta1(named, "StarMap")).with_crd(only_at_v1beta1(other, "Map"));
+    let report = cluster.upgrade_failed(&DATA_LOSS.replace(other, named), &bundle).diagnose();
+    let commands = report.confirmed("crd-stored-version-removed").says(&[&format!("holds for {other}")]).commands();
+    assert!(commands.contains("delete crd starmaps.") && !commands.contains("delete crd maps."), "{commands}");
+}
+
+#[test]
+fn the_printed_fix_saves_a_crd_before_it_deletes_it() {
+    let report = logs_refusal_of("kueue-operator", "cohorts.kueue.x-k8s.io").diagnose();
+    let commands = report.only("crd-stored-version-removed").commands();
+    let [saved, deleted] = ["get crd cohorts.kueue.x-k8s.io -o yaml", "delete crd cohorts"].map(|it| commands.find(it));
+    assert!(saved.is_some() && saved < deleted, "{commands}");
+}
+
+#[test]
+fn a_rewrite_that_could_not_be_checked_is_not_called_safe() {
+    let line = "object *v1alpha1.StorageVersionMigration does not implement the protobuf marshalling interface";
+    for text in [line, DATA_LOSS] {
+        let report = Cluster::pasted(text).diagnose();
+        let rewrites = report.findings[0]
+            .fix
+            .iter()
+            .filter(|step| step.title.to_lowercase().contains("rewrite all") || step.title.contains("rewrite each"));
+        assert_eq!(rewrites.map(|step| step.risk).collect::<Vec<_>>(), [Risk::DataLoss], "{text}");
+    }
+}

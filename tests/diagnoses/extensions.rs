@@ -101,3 +101,32 @@ fn a_condition_from_before_an_edit_is_not_a_failure() {
     at(1).confirmed("package-not-found");
     at(2).assert_in_progress();
 }
+
+#[test]
+fn two_extensions_of_one_package_are_two_operators() {
+    let error = format!(
+        "CustomResourceDefinition '{CRD}' already exists in namespace '' and cannot be managed by operator-controller"
+    );
+    let second = json!({
+        "spec": {"namespace": "geo", "source": {"catalog": {"packageName": "atlas"}}},
+        "status": {"conditions": [condition("Progressing", "True", "Retrying", &error)]},
+    });
+    for name in ["a-second", "the-second"] {
+        let report =
+            extension(Cluster::healthy(), "Succeeded", "").with("ClusterExtension", name, second.clone()).diagnose();
+        report.only("crd-owner-conflict").says(&[name]);
+        assert_eq!(report.operators.len(), 2);
+    }
+}
+
+#[test]
+fn an_account_that_has_been_created_since_is_no_failure_whatever_its_name() {
+    for name in ["installer", "secret-token-installer"] {
+        let error = format!(
+            r#"service account "{name}" not found in namespace "geo": unable to authenticate with the Kubernetes cluster."#
+        );
+        let cluster = retrying(&error);
+        cluster.diagnose().confirmed("scoped-service-account-missing");
+        cluster.with("ServiceAccount", &format!("geo/{name}"), json!({})).diagnose().assert_quiet();
+    }
+}

@@ -107,3 +107,14 @@ fn a_requirement_with_no_message_goes_by_its_kind() {
         .diagnose()
         .confirmed("crd-missing");
 }
+
+#[test]
+fn a_records_level_is_its_loggers_and_not_a_word_in_its_payload() {
+    let denied = denial("atlas", "nodes", "");
+    for line in [
+        format!(r#"E0101 11:59:00.000001 1 sync.go:27] err="{denied}" spec={{"logLevel":"Debug"}}"#),
+        format!("level=error msg={denied} level=info"),
+    ] {
+        Cluster::healthy().logs(&line).diagnose().only("rbac-forbidden");
+    }
+}

@@ -92,3 +92,40 @@ fn olms_own_log_speaks_only_for_an_operator_that_is_stuck() {
     with_log(Cluster::healthy()).assert_quiet();
     with_log(Cluster::healthy().uninstalled()).only("install-plan-too-large");
 }
+
+#[test]
+fn a_ceiling_without_quotes_is_not_read_as_a_fraction() {
+    let properties = r#"{"properties": [{"type": "olm.maxOpenShiftVersion", "value": 4.20}]}"#;
+    let annotated = json!({"metadata": {"annotations": {"operatorframework.io/properties": properties}}});
+    let on = |running: &str| {
+        let version = json!({"status": {"desired": {"version": running}}});
+        let cluster = Cluster::healthy().with_csv(OLD, annotated.clone());
+        cluster.with("ClusterVersion", "version", version).in_all_namespaces().diagnose()
+    };
+    on("4.18.3").assert_quiet();
+    on("4.20.3").confirmed("max-openshift-version").says(&["is 4.20"]);
+}
+
+#[test]
+fn a_crd_of_another_group_is_not_taken_for_a_removed_kind_of_the_same_name() {
+    let cluster = Cluster::healthy().with_crd(crd("cronjobs.other.example.com", "CronJob", &["v1"], &scale_schema()));
+    cluster.logs(WATCH_FAILS).diagnose().confirmed("api-removed").says(&["batch/v1beta1"]);
+}
+
+#[test]
+fn a_beta_that_was_off_by_default_counts_as_removed_too() {
+    let error =
+        r#"no matches for kind "ValidatingAdmissionPolicyBinding" in version "admissionregistration.k8s.io/v1beta1""#;
+    let mut cluster = Cluster::healthy().logs(error);
+    cluster.kubernetes = "v1.34.1";
+    cluster.diagnose().confirmed("api-removed");
+}
+
+#[test]
+fn a_pod_is_olms_only_in_olms_namespace() {
+    let crashing = json!({
+        "metadata": {"labels": {"app": "catalog-operator"}, "ownerReferences": [{"kind": "ReplicaSet", "name": "catalog-operator-7f"}]},
+        "status": {"containerStatuses": [{"name": "main", "state": {"waiting": {"reason": "CrashLoopBackOff"}}}]},
+    });
+    Cluster::healthy().with("Pod", "geo/catalog-operator-7f-q2m8c", crashing).gathered().diagnose().assert_quiet();
+}

@@ -118,3 +118,42 @@ fn a_deprecation_is_advice_unless_the_resolver_refuses() {
         .diagnose()
         .only("content-deprecated");
 }
+
+#[test]
+fn a_later_build_of_the_same_release_is_a_later_version() {
+    let installed = |version| Cluster::healthy().with_csv(OLD, json!({"spec": {"version": version}}));
+    offering(installed("1.0.0-9"), "atlas", "1.0.0-10").diagnose().only("no-upgrade-path");
+    offering(installed("1.0.0"), "atlas", "1.0.0-10").diagnose().assert_quiet();
+}
+
+#[test]
+fn a_catalog_is_known_by_its_namespace_as_well_as_its_name() {
+    let message =
+        "no operators found in channel stable of package atlas in the catalog referenced by subscription atlas";
+    let offered_from = |namespace: &str| {
+        let origin = json!({"status": {"catalogSourceNamespace": namespace}});
+        offering(Cluster::healthy(), "atlas", "1.0.0")
+            .with("PackageManifest", "geo/atlas", origin)
+            .resolution_says(message)
+    };
+    offered_from("olm").diagnose().assert_quiet();
+    offered_from("geo").diagnose().only("channel-not-found");
+}
+
+#[test]
+fn the_installed_csvs_are_no_catalog_and_their_failure_still_counts() {
+    let message = "error using catalogsource geo/@existing: failed to retrieve properties of csv \"atlas.v1.0.0\": \
+        failed to unmarshal properties annotation: unexpected end of JSON input";
+    let cluster = Cluster::healthy().resolution_says(message);
+    cluster.diagnose().only("resolution-failed");
+    cluster.gathered().diagnose().only("resolution-failed");
+}
+
+#[test]
+fn any_change_to_a_managed_subscription_is_sent_to_its_source() {
+    let message = "no operators found in package atlas in the catalog referenced by subscription atlas";
+    let cluster = Cluster::healthy().uninstalled().resolution_says(message);
+    let tracked = json!({"metadata": {"annotations": {"argocd.argoproj.io/tracking-id": "fleet:a/b:geo/atlas"}}});
+    assert!(!cluster.diagnose().only("package-not-found").explanation.contains("Argo CD"));
+    cluster.with_subscription(tracked).diagnose().only("package-not-found").says(&["Argo CD (Application fleet)"]);
+}

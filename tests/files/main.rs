@@ -10,3 +10,4 @@ mod properties;
 mod redaction;
 mod samples;
 mod saving;
+mod several_inputs;

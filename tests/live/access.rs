@@ -21,9 +21,24 @@ fn install_wreck(cluster: &Cluster, name: &str) {
     let bundle = json!({"kind": "ConfigMap", "name": "bundle", "namespace": name});
     operator.plan["status"]["plan"][0]["resource"]["manifest"] = bundle.to_string().into();
     operator.csv["status"]["phase"] = "Pending".into();
-    operator.csv["spec"]["apiservicedefinitions"] =
-        json!({"required": [{"group": "metrics.example.com", "version": "v1"}]});
+    let mut older = operator.csv.clone();
+    (older["metadata"]["name"], operator.csv["spec"]["replaces"]) = ("older".into(), "older".into());
+    operator.csv["status"]["reason"] = "RequirementsNotMet".into();
+    operator.csv["status"]["message"] = "operator is not upgradeable: it is migrating".into();
+    operator.csv["status"]["requirementStatus"] = json!([
+        {"kind": "APIService", "name": "v1.metrics.example.com", "status": "NotPresent"},
+        {"kind": "ServiceAccount", "name": "gone", "status": "NotPresent"},
+    ]);
+    let unresolved = format!("no operators found in package {name} in the catalog referenced by subscription {name}");
+    operator.subscription["status"]["conditions"] = json!([
+        {"type": "BundleUnpacking", "status": "True"},
+        {"type": "ResolutionFailed", "status": "True", "message": unresolved},
+    ]);
+    let refusal =
+        "pods \"second\" is forbidden: exceeded quota: small, requested: pods=1, used: pods=1, limited: pods=1";
+    operator.deployment["status"] = json!({"conditions": [{"type": "ReplicaFailure", "status": "True", "reason": "FailedCreate", "message": refusal}]});
     operator.create(&cluster.api);
+    cluster.api.create(&older);
     cluster.api.create(&json!({
         "apiVersion": "admissionregistration.k8s.io/v1",
         "kind": "ValidatingWebhookConfiguration",
@@ -97,7 +112,8 @@ fn the_published_role_has_all_that_a_run_needs_and_nothing_more() {
     }
     let is_for_known_kind = |it: &&AuditEvent| !["", "widgets"].contains(&it.object.resource.as_str());
     let used: BTreeSet<_> = user.requests().iter().filter(is_for_known_kind).map(permission_for).collect();
-    assert_eq!(used, permissions_in(&role["rules"]));
+    let granted = permissions_in(&role["rules"]);
+    assert_eq!(used.symmetric_difference(&granted).collect::<Vec<_>>(), Vec::<&Permission>::new());
 }
 
 #[test]

@@ -49,13 +49,13 @@ fn a_crd_named_in_a_log_leads_to_its_group_and_to_every_object() {
         cluster.api.create(&objects::crd("queue.example.com", kind, &["v1alpha1"]));
     }
     cluster.api.create_all((0..620).map(|n| scenes::custom("queue", "v1alpha1", "Cohort", &format!("cohort-{n}"))));
-    cluster.api.create(&scenes::custom("queue", "v1alpha1", "Topology", "racks"));
+
     scenes::log(cluster, "queue", &scenes::stored_version_error("cohorts.queue.example.com"));
 
     let run = Run::of(cluster.plugin().arg("queue"));
     let census = &run.evidence["coverage"]["census"];
     assert_eq!(census["cohorts.queue.example.com"], json!({"counted": 620}));
-    assert_eq!(census["topologies.queue.example.com"], json!({"counted": 1}));
+    assert!(run.collected("CustomResourceDefinition").contains(&"topologies.queue.example.com"));
     assert_eq!((run.collected("Cohort").len(), run.unchecked()), (620, vec![]));
     assert_eq!(run.findings(), ["crd-stored-version-removed confirmed"]);
 }

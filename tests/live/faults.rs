@@ -151,8 +151,8 @@ fn a_failure_is_still_reported_when_another_read_breaks() {
 fn the_requests_in_flight_are_bounded() {
     let Some(cluster) = cluster() else { return };
     let mut operator = Installation::healthy("wide");
-    let required = (0..60).map(|n| json!({"name": format!("kind{n}s.wide.example.com"), "version": "v1"}));
-    operator.csv["spec"]["customresourcedefinitions"]["required"] = required.collect();
+    let owned = (0..60).map(|n| json!({"name": format!("kind{n}s.wide.example.com"), "version": "v1"}));
+    operator.csv["spec"]["customresourcedefinitions"]["owned"] = owned.collect();
     operator.create(&cluster.api);
     let proxy = FaultProxy::start(cluster, |_, _| Fault::Slow);
     Run::of(&mut proxy.plugin("wide"));

@@ -63,7 +63,7 @@ fn a_forged_denial_earns_no_dangerous_grant() {
     ] {
         scene.cluster.kubelet.set_log("forged-grant/forged-grant-0/manager", &line);
         scene.write_script();
-        scene.run_script(EVERY_RISK);
+        scene.run_script(EVERY_RISK).assert_failed_with("A person must: If the vendor confirms the need");
         assert_eq!(bindings_of(&scene), [""; 0], "{line}");
     }
 }

@@ -1,0 +1,73 @@
+//! Whether the CRDs that an operator needs exist and are served.
+
+use crate::diagnoses::platform::apis::{crd_in_message, judge_by_discovery};
+use crate::diagnoses::prelude::*;
+
+pub fn missing<'a>(cx: &Context<'a>, seen: &Sighting<'a>) -> Verdict<'a> {
+    let Site::Requirement(csv, Requirement { name, .. }) = seen.site else { return kind_missing(cx, seen) };
+    let mut found = Assessment::default();
+    found.may_pass_if(cx.is_under_way(seen.operator));
+    let presence = cx.find::<Crd>("", name);
+    if let Presence::Found(crd) = presence {
+        found.show(crd.reference(), "is being deleted, and waits for its objects' finalizers");
+        return if crd.metadata.deletion_timestamp.is_some() { found.confirmed() } else { Verdict::Over };
+    }
+    if csv.owns_crd(name) && seen.operator.is_some_and(|operator| operator.subscription().is_some()) {
+        found.note("The CSV owns it, so reinstalling creates it again.");
+        found.repair([Repair::Reinstall(seen.operator_id())]);
+    } else if csv.spec.customresourcedefinitions.required.iter().any(|required| required.name == *name) {
+        found.repair([Repair::by_hand(
+            Risk::Safe,
+            format!("Install the operator that provides {name}; the CSV then goes on by itself"),
+        )]);
+    }
+    found.confirmed_if(matches!(presence, Presence::Missing))
+}
+
+/// A client's error names a kind, not a CRD.
+fn kind_missing<'a>(cx: &Context<'a>, seen: &Sighting<'a>) -> Verdict<'a> {
+    let (version, kind) = (seen.fact(Fact::Version), seen.fact(Fact::Kind));
+    let mut found = Assessment::default();
+    if let Some(crd) = crd_in_message(cx, seen) {
+        found.learn(Fact::Crd, crd.name());
+        return if version.is_empty() || crd.serves(version) {
+            Verdict::Over
+        } else {
+            found.instead(rule::CRD_VERSION_NOT_SERVED)
+        };
+    }
+    if !seen.has(Fact::Group) && !kind.is_empty() {
+        let operator = seen.facts.get(Fact::Operator).unwrap_or("The operator");
+        found.summarize(format!("{operator} watches {version} {kind}, which is not served"));
+    }
+    judge_by_discovery(cx, seen, found)
+}
+
+pub fn version_not_served<'a>(cx: &Context<'a>, seen: &Sighting<'a>) -> Verdict<'a> {
+    let mut found = Assessment::default();
+    found.may_pass_if(cx.is_under_way(seen.operator));
+    let Some(crd) = cx.whole_crd(seen.fact(Fact::Crd)) else { return found.likely() };
+    let wanted: Vec<&str> = match seen.site {
+        Site::Requirement(csv, _) => {
+            csv.described_crds().filter(|it| it.name == crd.name()).map(|it| &*it.version).collect()
+        }
+        _ => seen.facts.get(Fact::Version).into_iter().collect(),
+    };
+    let Some(lacking) = wanted.iter().find(|version| !crd.serves(version)) else {
+        return if wanted.is_empty() { found.likely() } else { Verdict::Over };
+    };
+    found.learn(Fact::Version, lacking);
+    found.show(crd.reference(), format!("serves {}", words::list(crd.served_versions().map(|it| &it.name))));
+    found.confirmed_if(!seen.has_stopped)
+}
+
+pub fn not_established<'a>(cx: &Context<'a>, seen: &Sighting<'a>) -> Verdict<'a> {
+    let Some(crd) = cx.whole_crd(seen.fact(Fact::Crd)) else { return Verdict::likely() };
+    let mut found = Assessment::default();
+    match crd.status.conditions.if_false("NamesAccepted") {
+        Some(clash) => found.show(format!("{}, {}", crd.reference(), clash.reason), &clash.message),
+        None if crd.status.conditions.if_true("Established").is_some() => return Verdict::Over,
+        None => found.may_pass_if(cx.is_young(crd.metadata.creation_timestamp)),
+    }
+    found.confirmed()
+}

@@ -1,0 +1,35 @@
+//! CRDs and the objects that are stored under them.
+
+mod availability;
+mod conversion;
+mod migration;
+mod ownership;
+pub mod schemas;
+pub mod stored_versions;
+mod validation;
+
+use super::prelude::*;
+
+pub const FAMILY: Family = Family {
+    table: include_str!("rules.yaml"),
+    readers: &[conversion::failed_lists],
+    detectors: &[stored_versions::detect_stale],
+    checks: &[
+        (rule::CRD_STORED_VERSION_REMOVED, stored_versions::removed),
+        (rule::CRD_STORED_VERSION_STALE, stored_versions::stale),
+        (rule::CRD_OBJECTS_UNREADABLE, conversion::unreadable),
+        (rule::CRD_CONVERSION_WEBHOOK_FAILING, conversion::webhook_failing),
+        (rule::CRD_OBJECTS_FAIL_NEW_SCHEMA, schemas::objects_fail),
+        (rule::CRD_UPGRADE_UNSAFE, schemas::upgrade_unsafe),
+        (rule::CRD_UPDATE_REJECTED, schemas::update_rejected),
+        (rule::CRD_SCHEMA_OUTDATED, schemas::outdated),
+        (rule::CRD_MISSING, availability::missing),
+        (rule::CRD_VERSION_NOT_SERVED, availability::version_not_served),
+        (rule::CRD_NOT_ESTABLISHED, availability::not_established),
+        (rule::CRD_INSTALLED_ALONGSIDE, ownership::installed_alongside),
+        (rule::CRD_OWNER_CONFLICT, ownership::conflict),
+        (rule::STORAGE_MIGRATION_FORBIDDEN, migration::forbidden),
+        (rule::STORAGE_MIGRATION_PROTOBUF, migration::protobuf),
+    ],
+    ..Family::EMPTY
+};

@@ -1,0 +1,39 @@
+//! Every failure that the plugin knows, one folder for each family: its table, and the code that detects, checks and
+//! repairs. `docs/adding-a-rule.md` walks through one.
+
+mod catalogs;
+mod crds;
+mod csvs;
+mod groups;
+mod kueue;
+mod operands;
+mod permissions;
+mod plans;
+mod platform;
+mod prelude;
+mod resolution;
+mod rule;
+mod workload;
+
+use crate::engine::Family;
+use crate::rules::RuleTable;
+
+/// In the order of `--list-rules`. Pods come last, since the others say which pods matter.
+pub const FAMILIES: &[Family] = &[
+    crds::FAMILY,
+    permissions::FAMILY,
+    platform::FAMILY,
+    groups::FAMILY,
+    resolution::FAMILY,
+    catalogs::FAMILY,
+    plans::FAMILY,
+    csvs::FAMILY,
+    kueue::FAMILY,
+    operands::FAMILY,
+    workload::FAMILY,
+];
+
+/// The built-in rules.
+pub fn table() -> RuleTable {
+    RuleTable::built_in(FAMILIES.iter().map(|family| family.table))
+}

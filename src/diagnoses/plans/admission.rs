@@ -1,0 +1,32 @@
+//! Admission webhooks that refuse an object, or cannot be reached.
+
+use crate::diagnoses::prelude::*;
+use crate::diagnoses::workload::services::depend_on_service;
+
+/// The API server's words for a webhook that had no backend.
+const NO_BACKEND: [&str; 3] = ["no endpoints available", "not found", "connection refused"];
+
+pub fn blocking<'a>(cx: &Context<'a>, seen: &Sighting<'a>) -> Verdict<'a> {
+    let Some(name) = seen.facts.get(Fact::Webhook) else { return Verdict::likely() };
+    let validating = cx.everywhere::<ValidatingWebhooks>().map(|it| (it.reference(), &it.metadata, &it.webhooks));
+    let mutating = cx.everywhere::<MutatingWebhooks>().map(|it| (it.reference(), &it.metadata, &it.webhooks));
+    let mut all = validating.chain(mutating);
+    let named = all
+        .find_map(|(reference, metadata, hooks)| Some((reference, metadata, hooks.iter().find(|it| it.name == name)?)));
+    let Some((configuration, metadata, webhook)) = named else {
+        let saw_all = cx.has_all::<ValidatingWebhooks>("") && cx.has_all::<MutatingWebhooks>("");
+        return if saw_all { Verdict::Over } else { Verdict::likely() };
+    };
+    let mut found = Assessment::default();
+    let owner = metadata.label("olm.owner").map(|csv| format!(", and belongs to CSV {csv}")).unwrap_or_default();
+    found.show(&configuration, format!("has the webhook {name}{owner}"));
+    found.is_about(configuration);
+    // Whether a webhook would still say no cannot be told without asking it.
+    let Some((service, error)) = webhook.client_config.service.as_ref().zip(seen.facts.get(Fact::Error)) else {
+        return found.likely();
+    };
+    match depend_on_service(cx, &mut found, service) {
+        Some(false) if NO_BACKEND.iter().any(|words| error.contains(words)) => Verdict::Over,
+        is_down => found.confirmed_if(is_down == Some(true)),
+    }
+}

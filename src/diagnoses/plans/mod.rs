@@ -1,0 +1,21 @@
+//! InstallPlans that wait, are gone, or stop at a step.
+
+mod admission;
+mod failed;
+mod preflight;
+mod waiting;
+
+use super::prelude::*;
+
+pub const FAMILY: Family = Family {
+    table: include_str!("rules.yaml"),
+    readers: &[failed::statuses],
+    detectors: &[preflight::detect, waiting::detect_unapproved, waiting::detect_gone],
+    checks: &[
+        (rule::APPROVAL_PENDING, waiting::approval_pending),
+        (rule::INSTALL_PLAN_MISSING, waiting::missing),
+        (rule::ADMISSION_WEBHOOK_BLOCKING, admission::blocking),
+        (rule::INSTALL_PLAN_STEP_FAILED, failed::step_failed),
+    ],
+    second_pass: &[failed::detect_cured],
+};

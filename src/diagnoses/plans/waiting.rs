@@ -1,0 +1,79 @@
+//! A plan that waits for a person, and a Subscription that waits for a plan which is gone.
+
+use std::collections::BTreeSet;
+
+use super::preflight;
+use crate::diagnoses::prelude::*;
+
+pub fn detect_unapproved<'a>(cx: &Context<'a>) -> Vec<Problem<'a>> {
+    let detect = |operator: &'a Operator<'a>| {
+        let seen = || Sighting::about(cx, rule::APPROVAL_PENDING, operator, Site::Plan(operator.plan));
+        if let Some(plan) = operator.plan {
+            return (plan.awaits_approval() && cx.sharing(plan).iter().any(|it| it.id == operator.id)).then(seen);
+        }
+        let subscription = operator.subscription()?;
+        let pending = subscription
+            .status
+            .conditions
+            .if_true("InstallPlanPending")
+            .filter(|it| it.reason == "RequiresApproval")?;
+        let seen = seen().with(Fact::Csvs, operator.wanted().unwrap_or_default());
+        Some(seen.showing(format!("{}, {}", subscription.reference(), pending.kind), &pending.reason))
+    };
+    cx.examined().filter_map(detect).map(Problem::from).collect()
+}
+
+pub fn approval_pending<'a>(cx: &Context<'a>, seen: &Sighting<'a>) -> Verdict<'a> {
+    let Some(plan) = seen.plan() else { return Verdict::likely() };
+    let (csvs, mut found) = (words::list(plan.csv_names().collect::<BTreeSet<_>>()), Assessment::default());
+    found.show(plan.reference(), format!("is not approved, and would install {csvs}"));
+    found.learn(Fact::Csvs, csvs);
+    let manual =
+        words::list(cx.within::<Subscription>(plan.namespace()).filter(|it| it.is_manual()).map(Resource::name));
+    if !manual.is_empty() {
+        found.note(format!("Manual approval is set on {manual}."));
+    }
+    found.note(preflight::account(cx, plan));
+    let first = cx.sharing(plan).first().map_or_else(|| seen.operator_id(), |operator| operator.id.clone());
+    found.repair([Repair::Approve(first)]);
+    found.confirmed_if(plan.is_whole())
+}
+
+pub fn detect_gone<'a>(cx: &Context<'a>) -> Vec<Problem<'a>> {
+    let detect = |operator: &'a Operator<'a>| {
+        let subscription = operator.subscription().filter(|_| operator.plan.is_none())?;
+        let plan = subscription.plan_name().unwrap_or_default();
+        let is_known = cx.is_missing::<InstallPlan>(subscription.namespace(), plan)
+            && cx.is_between_reads(subscription.status.last_updated) == Some(false);
+        if !is_known && subscription.status.conditions.if_true("InstallPlanMissing").is_none() {
+            return None;
+        }
+        let seen = Sighting::about(cx, rule::INSTALL_PLAN_MISSING, operator, Site::Plan(None));
+        Some(
+            seen.showing(subscription.reference(), format!("refers to InstallPlan {plan}, which does not exist"))
+                .into(),
+        )
+    };
+    cx.examined().filter_map(detect).collect()
+}
+
+pub fn missing<'a>(cx: &Context<'a>, seen: &Sighting<'a>) -> Verdict<'a> {
+    let Some((operator, subscription)) = seen.operator.and_then(|it| Some((it, it.subscription()?))) else {
+        return Verdict::likely();
+    };
+    let (name, mut found) = (&subscription.status.current_csv, Assessment::default());
+    let wanted = cx.find::<Csv>(subscription.namespace(), name);
+    let state = match wanted {
+        Presence::Found(csv) if csv.status.phase != CsvPhase::Pending => return Verdict::Over,
+        Presence::Found(_) => "is Pending",
+        Presence::Unseen if operator.csvs.is_empty() && subscription.status.state == "AtLatestKnown" => {
+            found.rate(Severity::Info);
+            return found.likely();
+        }
+        Presence::Unseen => "is not in the input",
+        Presence::Missing => "does not exist",
+    };
+    found.show(format!("CSV {name}"), state);
+    found.repair([Repair::Reinstall(operator.id.clone())]);
+    found.confirmed_if((subscription.is_whole() && !operator.csvs.is_empty()) || matches!(wanted, Presence::Missing))
+}

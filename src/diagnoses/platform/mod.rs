@@ -1,0 +1,23 @@
+//! What the cluster's version and state allow.
+
+pub mod apis;
+mod namespaces;
+mod olm;
+pub mod removed_apis;
+mod versions;
+
+use super::prelude::*;
+
+pub const FAMILY: Family = Family {
+    table: include_str!("rules.yaml"),
+    readers: &[versions::cluster_operators],
+    detectors: &[versions::detect_ceilings, apis::detect_due_for_removal, namespaces::detect_terminating],
+    checks: &[
+        (rule::API_REMOVED, apis::removed),
+        (rule::REQUIRED_API_MISSING, apis::missing),
+        (rule::MIN_KUBE_VERSION, versions::min_kube_version),
+        (rule::MAX_OPENSHIFT_VERSION, versions::max_openshift_version),
+        (rule::NAMESPACE_TERMINATING, namespaces::terminating),
+    ],
+    second_pass: &[olm::detect_not_acting],
+};

@@ -1,0 +1,49 @@
+//! From a snapshot to a report. It knows no rule by name: the [`Family`]s that it is given bring them.
+//!
+//! ```text
+//! Message -> Sighting -> (check) -> Problem -> merge -> link -> Finding
+//! ```
+
+mod assessment;
+mod chain;
+mod context;
+mod examine;
+mod family;
+mod link;
+mod logged;
+mod merge;
+mod message;
+mod neighbours;
+mod overview;
+mod problem;
+mod sighting;
+mod write_up;
+
+use std::collections::BTreeSet;
+
+pub use assessment::{Assessment, Verdict};
+pub use context::{Context, GRACE, Options};
+pub use family::Family;
+pub use logged::from_olm_itself;
+pub use message::Message;
+pub use neighbours::Problems;
+pub use problem::Problem;
+pub use sighting::{Sighting, Site};
+
+use crate::model::{Lookup, Snapshot, View};
+use crate::report::Report;
+
+pub struct Diagnosis {
+    pub report: Report,
+    /// What the checks looked for and did not see.
+    pub unanswered: BTreeSet<Lookup>,
+}
+
+pub fn diagnose(snapshot: &Snapshot, families: &[Family], options: &Options) -> Diagnosis {
+    let (view, operators) = (View::new(snapshot), snapshot.operators());
+    let context = Context::new(snapshot, &view, &operators, options);
+    let mut trees = link::into_trees(&context, merge::merge(examine::problems(&context, families)));
+    trees.retain(|tree| tree.problem.seen.concerns_user(&context));
+    trees.iter_mut().for_each(|tree| tree.problem.seen.take_namespace_from_evidence());
+    Diagnosis { report: overview::report(snapshot, &context, &trees), unanswered: view.unanswered() }
+}

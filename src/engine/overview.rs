@@ -1,0 +1,102 @@
+//! The report around the findings: the cluster, each operator's state, what was checked and what to collect.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::context::Context;
+use super::link::Tree;
+use super::sighting::{Sighting, Site};
+use super::{chain, write_up};
+use crate::model::objects::Resource;
+use crate::model::operator::{Operator, OperatorId};
+use crate::model::{Origin, Snapshot};
+use crate::report::{Cluster, Confidence, Finding, OperatorState, Report, SCHEMA_VERSION};
+use crate::rules::{Fact, Facts, Severity, template};
+use crate::words;
+
+/// Together these give what a live run reads. `oc adm inspect` of a namespace alone has no OLM objects and no CRDs.
+const COLLECT_WITH_OC: &[&str] = &[
+    "{oc} adm inspect --dest-dir=olm-evidence ns/{namespace}",
+    "{oc} adm inspect --dest-dir=olm-evidence -A subscriptions.operators.coreos.com,installplans,csv,operatorgroups,catalogsources",
+    "{oc} adm inspect --dest-dir=olm-evidence crd",
+];
+const COLLECT_WITH_KUBECTL: &[&str] = &[
+    "{oc} get -n {namespace} subscriptions.operators.coreos.com,installplans,csv,operatorgroups,serviceaccounts,deployments,pods,events -o yaml > objects.yaml",
+    "{oc} get -A catalogsources,crd -o yaml > cluster.yaml",
+    "{oc} logs -n {namespace} -l pod-template-hash --all-containers --prefix --timestamps --tail=5000 > pods.log",
+];
+
+pub fn report<'a>(snapshot: &Snapshot, cx: &Context<'a>, trees: &[Tree<'a>]) -> Report {
+    let findings = write_up::findings(cx, trees);
+    let operators: Vec<_> = cx.chosen().collect();
+    let mut holding_up: BTreeMap<&OperatorId, Vec<&Sighting>> = BTreeMap::new();
+    for seen in trees.iter().map(|tree| &tree.problem.seen) {
+        seen.affected.iter().for_each(|id| holding_up.entry(id).or_default().push(seen));
+    }
+    let state = |operator: &&Operator| state(operator, holding_up.get(&operator.id).map_or(&[], Vec::as_slice));
+    let mut unchecked = snapshot.coverage.unchecked.clone();
+    unchecked.sort();
+    unchecked.dedup();
+    Report {
+        schema_version: SCHEMA_VERSION,
+        namespace: cx.namespace.map(str::to_owned),
+        cluster: Cluster {
+            server: snapshot.cluster.server.clone(),
+            kubernetes: snapshot.cluster.kubernetes.clone(),
+            openshift: snapshot.openshift_version().map(str::to_owned),
+        },
+        operators: operators.iter().filter(|it| !it.id.package.is_empty()).map(state).collect(),
+        checked: checked(cx, &operators),
+        collect: to_collect(cx, &findings, &operators),
+        findings,
+        unchecked,
+    }
+}
+
+fn state(operator: &Operator, own: &[&Sighting]) -> OperatorState {
+    let severity = own.iter().map(|seen| seen.severity).max();
+    let logged = own.iter().filter(|it| matches!(it.site, Site::Log(_)) && it.severity > Severity::Info);
+    let pods: Vec<_> = logged.flat_map(|seen| &seen.ties.anchors).collect();
+    OperatorState {
+        name: (&operator.id).into(),
+        running: operator.running_version().map(str::to_owned),
+        severity,
+        chain: chain::of(operator, severity > Some(Severity::Info), &pods),
+    }
+}
+
+fn checked(cx: &Context, operators: &[&Operator]) -> Vec<String> {
+    let total = |count: &dyn Fn(&Operator) -> usize| operators.iter().map(|operator| count(operator)).sum();
+    let pods = operators.iter().flat_map(|operator| &operator.pods);
+    let pods: BTreeSet<_> = pods.map(|pod| (pod.namespace(), pod.name())).collect();
+    let containers = cx.logs().iter().filter_map(|log| log.container.as_ref());
+    let logs = containers.filter(|it| pods.contains(&(it.namespace.as_str(), it.pod.as_str()))).count();
+    let counts: [(usize, &str); 8] = [
+        (total(&|it| it.subscriptions.len()), "Subscription"),
+        (total(&|it| it.extension.iter().len()), "ClusterExtension"),
+        (total(&|it| it.plan.iter().len()), "InstallPlan"),
+        (total(&|it| it.csvs.len()), "CSV"),
+        (total(&|it| cx.crds_of(it).len()), "CRD"),
+        (total(&|it| it.deployments.len()), "Deployment"),
+        (pods.len(), "pod"),
+        (logs, "container log"),
+    ];
+    counts.into_iter().filter(|(number, _)| *number > 0).map(|(number, noun)| words::count(number, noun)).collect()
+}
+
+fn to_collect(cx: &Context, findings: &[Finding], operators: &[&Operator]) -> Vec<String> {
+    let failures: Vec<_> = findings.iter().filter(|finding| finding.severity > Severity::Info).collect();
+    let has_no_pods = |operator: &&Operator| operator.pods.is_empty();
+    let is_thin = match &failures[..] {
+        [] => operators.iter().all(has_no_pods),
+        some => some.iter().any(|finding| finding.confidence == Confidence::Likely),
+    };
+    if cx.origin() == Origin::Live || !is_thin {
+        return Vec::new();
+    }
+    let mut facts = Facts::default();
+    let of_finding = failures.iter().find_map(|finding| finding.namespace.as_deref());
+    let of_operator = operators.first().map(|operator| operator.id.namespace.as_str());
+    facts.set(Fact::Namespace, of_finding.or(cx.namespace).or(of_operator).unwrap_or_default());
+    let commands = if cx.options.client.program == "oc" { COLLECT_WITH_OC } else { COLLECT_WITH_KUBECTL };
+    commands.iter().map(|command| template::command(command, &facts, &cx.oc()).text).collect()
+}

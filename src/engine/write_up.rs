@@ -1,0 +1,167 @@
+//! Turns trees of problems into the findings of a report, each with its words and its complete fix.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::context::Context;
+use super::link::Tree;
+use super::problem::Problem;
+use super::sighting::{Sighting, Site};
+use crate::model::Stored;
+use crate::model::objects::{CatalogSource, Conditions, ObjectRef, OperatorGroup, PlanPhase, Resource, Subscription};
+use crate::model::operator::Operator;
+use crate::repair::{self, Remedy, Repair, Target};
+use crate::report::{Confidence, Finding};
+use crate::rules::{Changes, Fact, Retry, Severity, TableStep, template};
+
+/// A summary names this many of the values that a fact has added up to.
+const MAX_TALLIED: usize = 3;
+
+pub fn findings<'a>(cx: &Context<'a>, trees: &[Tree<'a>]) -> Vec<Finding> {
+    let mut stopping: BTreeMap<ObjectRef, Vec<&Tree>> = BTreeMap::new();
+    for tree in trees.iter().filter(|tree| tree.problem.seen.severity > Severity::Info) {
+        tree.problem.seen.plan().into_iter().for_each(|plan| stopping.entry(plan.reference()).or_default().push(tree));
+    }
+    let root = |tree: &Tree<'a>| {
+        let peers = tree.problem.seen.plan().and_then(|plan| stopping.get(&plan.reference()));
+        finding(cx, tree, Some(complete_fix(cx, tree, peers.map_or(&[], Vec::as_slice))))
+    };
+    let mut findings: Vec<_> = trees.iter().map(root).collect();
+    findings.sort_by_key(|it| (Reverse((it.severity, it.affected.len(), it.confidence)), it.namespace.clone()));
+    findings
+}
+
+/// A symptom goes with its cause, and acting on it alone tends to do harm, so it gets no `repairs`.
+fn finding<'a>(cx: &Context<'a>, tree: &Tree<'a>, repairs: Option<Vec<Repair>>) -> Finding {
+    let Problem { seen, confidence, in_progress, wording, .. } = &tree.problem;
+    let write = |repairs: Vec<_>| repair::remedy(cx.view, cx.operators, cx.options.client, seen.operator, &repairs);
+    let Remedy { fix, alternatives, notes } = repairs.map(write).unwrap_or_default();
+    let is_shown = |tree: &&Tree| !cx.options.ignored.contains(&tree.problem.seen.rule.id);
+    let explanation = [wording.explanation.clone().unwrap_or_else(|| seen.rule.explanation.clone())];
+    let sentences = explanation.into_iter().chain(wording.notes.clone()).chain(situation(cx, seen)).chain(notes);
+    let confirm = seen.rule.confirm.iter().map(|it| template::command(it, &seen.facts, &cx.oc()));
+    let confirm = confirm.filter(|command| *confidence == Confidence::Likely && (command.is_runnable || cx.is_paste()));
+    Finding {
+        rule: seen.rule.id.clone(),
+        severity: seen.severity,
+        confidence: *confidence,
+        in_progress: *in_progress,
+        namespace: seen.facts.get(Fact::Namespace).map(str::to_owned),
+        operator: seen.facts.get(Fact::Operator).map(str::to_owned),
+        affected: seen.affected.iter().filter(|id| !id.package.is_empty()).map(Into::into).collect(),
+        subject: seen.subject(),
+        summary: summary(&tree.problem),
+        explanation: sentences.collect::<Vec<_>>().join(" "),
+        acts: seen.rule.acts,
+        blocks: seen.rule.blocks,
+        evidence: seen.evidence.clone(),
+        confirm: confirm.map(|command| command.text).collect(),
+        fix,
+        alternatives,
+        causes: tree.causes.iter().filter(is_shown).map(|it| finding(cx, it, Some(own_repairs(cx, it)))).collect(),
+        symptoms: tree.symptoms.iter().filter(is_shown).map(|it| finding(cx, it, None)).collect(),
+    }
+}
+
+fn summary(Problem { seen, wording, .. }: &Problem) -> String {
+    let mut facts = seen.facts.clone();
+    if let Some((fact, values)) = &wording.tally {
+        facts.set(*fact, values[..values.len().min(MAX_TALLIED)].join(" or "));
+    }
+    let fillable = seen.rule.summary.as_ref().filter(|it| !template::has_gaps(it, &facts));
+    let summary = wording.summary.clone().or_else(|| fillable.map(|it| template::prose(it, &facts)));
+    summary.unwrap_or_else(|| seen.rule.title.clone())
+}
+
+/// What the admin should know of the operator, whatever the failure.
+fn situation(cx: &Context, seen: &Sighting) -> Vec<String> {
+    let Some(operator) = seen.operator.filter(|it| !it.is_settled() && seen.severity == Severity::Error) else {
+        return Vec::new();
+    };
+    let old = operator.running_csv().filter(|running| Some(running.name()) != operator.wanted());
+    let mut groups = cx.within::<OperatorGroup>(&operator.id.namespace);
+    let fails_forward = groups.any(|group| group.spec.upgrade_strategy.ends_with("UnsafeFailForward"));
+    let warning = "The OperatorGroup has UnsafeFailForward set, so OLM may skip this version and its migrations.";
+    let misleads = operator.subscription().is_some_and(|it| it.status.state == "AtLatestKnown");
+    let despite = if misleads { ", although the Subscription says AtLatestKnown" } else { "" };
+    let running = old.map(|csv| format!("{} is still running{despite}.", csv.version()));
+    running.into_iter().chain(fails_forward.then(|| warning.to_owned())).collect()
+}
+
+/// Removing a cause does not restart OLM, and a plan goes through only once its `peers`, which stop it too, are gone.
+fn complete_fix(cx: &Context, tree: &Tree, peers: &[&Tree]) -> Vec<Repair> {
+    let (mut repairs, retries) = (own_repairs(cx, tree), retries(cx, &tree.problem.seen));
+    let others = peers.iter().filter(|peer| !std::ptr::eq(**peer, tree) && !retries.is_empty());
+    let of_peers: Vec<_> = others.flat_map(|peer| own_repairs(cx, peer)).collect();
+    of_peers.into_iter().chain(retries).for_each(|repair| repair.add_to(&mut repairs));
+    repairs
+}
+
+/// Where a pod's trouble is the cause, curing the pod takes the place of the rule's general advice.
+fn own_repairs(cx: &Context, tree: &Tree) -> Vec<Repair> {
+    let Problem { seen, cure, .. } = &tree.problem;
+    let pods = tree.causes.iter().filter(|cause| cause.problem.seen.is_pod_trouble());
+    let mut repairs = Vec::new();
+    pods.flat_map(|cause| own_repairs(cx, cause)).for_each(|repair| repair.add_to(&mut repairs));
+    match &cure.repairs {
+        Some(own) => repairs.extend(own.iter().cloned()),
+        None if repairs.is_empty() => repairs.extend(seen.rule.fix.iter().map(|step| advice(cx, seen, step))),
+        None => {}
+    }
+    repairs.extend(cure.follow_up.iter().cloned());
+    repairs
+}
+
+fn advice(cx: &Context, seen: &Sighting, step: &TableStep) -> Repair {
+    let (oc, mut facts) = (cx.oc(), seen.facts.clone());
+    facts.set(Fact::Oc, &oc);
+    let title = template::prose(&step.title, &facts);
+    let (title, command) = match step.command.as_ref().map(|command| template::command(command, &facts, &oc)) {
+        Some(form) if !form.is_runnable && !cx.is_paste() => (format!("{title}, in the form: `{}`", form.text), None),
+        command => (title, command.map(|command| command.text)),
+    };
+    let operator = seen.operator.into_iter();
+    let changes = match step.changes {
+        Some(Changes::Subscription) => {
+            operator.map(|it| it.extension.map_or_else(|| Target::subscription_of(it), Target::of)).collect()
+        }
+        Some(Changes::OperatorGroup) => cx.within::<OperatorGroup>(seen.namespace()).map(Target::of).collect(),
+        Some(Changes::Catalog) => {
+            let catalog = cx.get::<CatalogSource>(seen.fact(Fact::CatalogNamespace), seen.fact(Fact::Catalog));
+            catalog.into_iter().map(Target::of).collect()
+        }
+        None => Vec::new(),
+    };
+    Repair::Advice { title, command, risk: step.risk, changes }
+}
+
+/// OLM v1 tries again by itself; v0 must be made to.
+fn retries(cx: &Context, seen: &Sighting) -> Vec<Repair> {
+    let is_v1 = matches!(seen.site, Site::Extension) || seen.operator.is_some_and(|it| it.extension.is_some());
+    let has_failed = seen.plan().is_some_and(|plan| plan.status.phase == PlanPhase::Failed);
+    match seen.rule.retry {
+        _ if is_v1 || seen.severity == Severity::Info => Vec::new(),
+        Some(Retry::Plan) if seen.awaits_approval() => vec![Repair::Approve(seen.operator_id())],
+        Some(Retry::Plan) if seen.stops_plan() => vec![Repair::RetryPlan(seen.operator_id())],
+        Some(Retry::Nudge) if has_failed => vec![Repair::RetryPlan(seen.operator_id())],
+        Some(Retry::Nudge) => nudges(cx, seen),
+        Some(Retry::Plan) | None => Vec::new(),
+    }
+}
+
+/// One for each namespace that is held up. The culprit's Subscription may be the one that the fix deletes.
+fn nudges(cx: &Context, seen: &Sighting) -> Vec<Repair> {
+    let failures = ["ResolutionFailed", "BundleUnpackFailed", "InstallPlanFailed"];
+    let has_a_fault = |it: &&Subscription| failures.iter().any(|kind| it.status.conditions.if_true(kind).is_some());
+    let is_waiting =
+        |it: &&Operator| it.subscription().is_some() && (!it.is_settled() || it.subscriptions.iter().any(has_a_fault));
+    let mut operators: Vec<_> = seen.affected.iter().filter_map(|id| cx.operator(id)).filter(is_waiting).collect();
+    operators.sort_by_key(|operator| operator.csvs.is_empty());
+    let mut namespaces = BTreeSet::new();
+    operators
+        .retain(|operator| cx.covers_namespace(&operator.id.namespace) && namespaces.insert(&operator.id.namespace));
+    match (&operators[..], cx.is_paste()) {
+        ([], true) => vec![Repair::Nudge(seen.operator_id())],
+        _ => operators.iter().map(|operator| Repair::Nudge(operator.id.clone())).collect(),
+    }
+}

@@ -1,0 +1,25 @@
+//! What was seen of a cluster, wherever it came from. The sources fill a [`Snapshot`], and every later stage reads it
+//! through a [`View`].
+
+pub mod access;
+pub mod bundle;
+pub mod coverage;
+pub mod duration;
+mod lenient;
+pub mod log;
+mod lookup;
+pub mod objects;
+pub mod operator;
+pub mod reconcile;
+mod scope;
+mod snapshot;
+pub mod source;
+mod store;
+pub mod version;
+mod view;
+
+pub use lookup::{Depth, Lookup};
+pub use scope::Scope;
+pub use snapshot::{Cluster, Origin, Snapshot};
+pub use store::{Kind, Objects, Stored};
+pub use view::View;

@@ -1,0 +1,183 @@
+//! CustomResourceDefinitions, their schemas, and the objects that they define.
+
+use std::collections::BTreeMap;
+
+use serde_json::{Number, Value};
+
+use super::cluster::{ClientConfig, ServiceRef};
+use super::common::{Condition, Metadata, ObjectRef, Resource};
+use crate::model::lenient;
+
+records! {
+    pub struct Crd {
+        pub metadata: Metadata,
+        pub spec: CrdSpec,
+        pub status: CrdStatus,
+    }
+
+    pub struct CrdSpec {
+        pub group: String,
+        pub scope: String,
+        pub names: CrdNames,
+        pub versions: Vec<CrdVersion>,
+        pub conversion: Conversion,
+    }
+
+    pub struct CrdNames {
+        pub kind: String,
+        pub plural: String,
+    }
+
+    pub struct CrdVersion {
+        pub name: String,
+        pub served: bool,
+        pub storage: bool,
+        pub schema: Validation,
+    }
+
+    pub struct Validation {
+        #[serde(rename = "openAPIV3Schema")]
+        pub root: Option<Schema>,
+    }
+
+    /// The part of OpenAPI that decides which fields are kept and which values are refused. CEL rules are left out.
+    pub struct Schema {
+        #[serde(rename = "type", skip_serializing_if = "String::is_empty")]
+        pub kind: String,
+        #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+        pub properties: BTreeMap<String, Schema>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub items: Option<Box<Schema>>,
+        /// A boolean here reads as a schema that allows anything.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub additional_properties: Option<Box<Schema>>,
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        pub required: Vec<String>,
+        #[serde(rename = "enum", skip_serializing_if = "Vec::is_empty")]
+        pub allowed: Vec<Value>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub default: Option<Value>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub pattern: Option<String>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub minimum: Option<Number>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub maximum: Option<Number>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub min_length: Option<i64>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub max_length: Option<i64>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub min_items: Option<i64>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub max_items: Option<i64>,
+        #[serde(rename = "x-kubernetes-preserve-unknown-fields", skip_serializing_if = "std::ops::Not::not")]
+        pub keeps_unknown_fields: bool,
+    }
+
+    pub struct Conversion {
+        pub strategy: String,
+        pub webhook: ConversionWebhook,
+    }
+
+    pub struct ConversionWebhook {
+        pub client_config: ClientConfig,
+    }
+
+    pub struct CrdStatus {
+        /// Every version that was ever the storage version. The API server never prunes it.
+        pub stored_versions: Vec<String>,
+        pub conditions: Vec<Condition>,
+    }
+}
+
+/// An object of an operator's own kind.
+#[derive(Clone, Debug, PartialEq)]
+pub struct CustomObject {
+    pub api_version: String,
+    pub kind: String,
+    pub metadata: Metadata,
+    pub conditions: Vec<Condition>,
+    /// The object as it was read. Its shape is the CRD's business, so it stays untyped.
+    pub document: Value,
+}
+
+resources!(Crd, CustomObject);
+
+impl Crd {
+    pub fn version(&self, name: &str) -> Option<&CrdVersion> {
+        self.spec.versions.iter().find(|version| version.name == name)
+    }
+
+    pub fn schema(&self, version: &str) -> Option<&Schema> {
+        self.version(version)?.schema.root.as_ref()
+    }
+
+    pub fn storage_version(&self) -> Option<&str> {
+        self.spec.versions.iter().find(|version| version.storage).map(|version| version.name.as_str())
+    }
+
+    /// A version at which objects can be listed: the storage version, if it is served.
+    pub fn readable_version(&self) -> Option<&str> {
+        self.served_versions().min_by_key(|version| !version.storage).map(|version| version.name.as_str())
+    }
+
+    /// The stored versions other than the storage version: objects may still be encoded in them.
+    pub fn unmigrated_versions(&self) -> Vec<&str> {
+        let Some(storage) = self.storage_version() else { return Vec::new() };
+        self.status.stored_versions.iter().map(String::as_str).filter(|version| *version != storage).collect()
+    }
+
+    /// The CSVs, as `namespace/name`, that OLM installed this very CRD with.
+    pub fn installed_alongside(&self) -> impl Iterator<Item = &str> {
+        let annotations = self.metadata.annotations.iter();
+        annotations
+            .filter(|(key, _)| key.starts_with("operatorframework.io/installed-alongside-"))
+            .map(|(_, csv)| csv.as_str())
+    }
+
+    pub fn served_versions(&self) -> impl Iterator<Item = &CrdVersion> {
+        self.spec.versions.iter().filter(|version| version.served)
+    }
+
+    pub fn serves(&self, version: &str) -> bool {
+        self.version(version).is_some_and(|version| version.served)
+    }
+
+    pub fn is_namespaced(&self) -> bool {
+        self.spec.scope != "Cluster"
+    }
+
+    pub fn converts_by_webhook(&self) -> bool {
+        self.spec.conversion.strategy == "Webhook"
+    }
+
+    pub fn conversion_service(&self) -> Option<&ServiceRef> {
+        self.spec.conversion.webhook.client_config.service.as_ref().filter(|_| self.converts_by_webhook())
+    }
+}
+
+impl CustomObject {
+    pub fn new(mut document: Value) -> serde_json::Result<Self> {
+        let object = CustomObject {
+            api_version: lenient::from_value(document["apiVersion"].clone())?,
+            kind: lenient::from_value(document["kind"].clone())?,
+            metadata: lenient::from_value(document["metadata"].clone())?,
+            conditions: lenient::from_value(document["status"]["conditions"].clone())?,
+            document: Value::Null,
+        };
+        // Often the larger half of an object, and already read into `metadata`.
+        if let Some(metadata) = document.get_mut("metadata").and_then(Value::as_object_mut) {
+            metadata.remove("managedFields");
+        }
+        Ok(CustomObject { document, ..object })
+    }
+
+    pub fn reference(&self) -> ObjectRef {
+        ObjectRef::new(&self.kind, self.namespace(), self.name())
+    }
+
+    pub fn version(&self) -> &str {
+        self.api_version.rsplit('/').next().unwrap_or_default()
+    }
+}

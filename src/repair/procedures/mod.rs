@@ -1,0 +1,47 @@
+//! The shared procedures: which actions a repair takes, and in what order. `docs/fixes.md` describes them for admins.
+
+mod backup;
+mod edit;
+mod grant;
+mod migrate;
+mod reinstall;
+mod replace;
+mod resolve;
+mod restore_version;
+mod retry;
+
+use super::draft::Draft;
+use super::request::Repair;
+use crate::model::operator::{Operator, OperatorId};
+use reinstall::Version;
+
+pub fn apply(draft: &mut Draft, repair: &Repair) {
+    match repair {
+        Repair::Advice { title, command, risk, changes } => edit::advise(draft, title, command.clone(), *risk, changes),
+        Repair::BackUp { crd } => backup::crd_by_name(draft, crd),
+        Repair::DropStoredVersions { blockers, successor } => replace::drop_stored_versions(draft, blockers, successor),
+        Repair::MigrateStorage { crd } => migrate::storage(draft, crd, &[]),
+        Repair::RestoreVersion { crd, version } => restore_version::of(draft, crd, version),
+        Repair::RetryPlan(id) => on(draft, id, retry::plan),
+        Repair::Reinstall(id) => on(draft, id, |draft, it| reinstall::operator(draft, it, Version::Wanted)),
+        Repair::ReinstallOnChannel(id) => on(draft, id, |draft, it| reinstall::operator(draft, it, Version::Head)),
+        Repair::Nudge(id) => on(draft, id, resolve::nudge),
+        Repair::Approve(id) => on(draft, id, resolve::approve),
+        Repair::Grant { denied, trusted } => grant::denied(draft, denied, *trusted),
+        Repair::ShareServiceAccount { account, csv } => edit::share_account(draft, account, csv),
+        Repair::CreateOperatorGroup { namespace, targets } => edit::create_group(draft, namespace, targets),
+        Repair::AdoptOrphan { operator, csv } => on(draft, operator, |draft, it| reinstall::orphan(draft, it, csv)),
+        Repair::RaiseMemory { operator, deployment, container, limit } => {
+            on(draft, operator, |draft, it| edit::raise_memory(draft, it, deployment, container, limit));
+        }
+        Repair::Patch { title, object, patch, risk } => edit::patch(draft, title, object, patch, *risk),
+        Repair::Delete { title, object } => edit::delete(draft, title, object),
+    }
+}
+
+/// Calls a procedure with the operator, or with an empty one if only its name is known.
+fn on(draft: &mut Draft, id: &OperatorId, procedure: impl FnOnce(&mut Draft, &Operator)) {
+    let (operators, unseen) = (draft.operators, Operator { id: id.clone(), ..Operator::default() });
+    let found = operators.binary_search_by(|operator| operator.id.cmp(id));
+    procedure(draft, found.map_or(&unseen, |index| &operators[index]));
+}

@@ -1,0 +1,106 @@
+//! What a diagnosis asks to have done. The procedures in this folder turn each request into steps.
+
+use std::collections::BTreeSet;
+
+use serde_json::Value;
+
+use super::target::Target;
+use crate::model::access::Access;
+use crate::model::operator::OperatorId;
+use crate::rules::Risk;
+
+/// Names here may come from log lines, and the objects that they name may not be in view.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Repair {
+    /// A step from the rule table or a check, ready to print. With no command, a person must do it.
+    /// `changes` are the objects whose spec it may change.
+    Advice { title: String, command: Option<String>, risk: Risk, changes: Vec<Target> },
+    /// Save a CRD and its objects.
+    BackUp { crd: String },
+    /// Clear the way for CRDs that lack versions which are still listed as stored.
+    DropStoredVersions { blockers: Vec<Blocker>, successor: Successor },
+    /// Rewrite a CRD's objects at its storage version, then prune `storedVersions`.
+    MigrateStorage { crd: String },
+    /// Make objects readable again that are stored in a version which their CRD no longer has.
+    RestoreVersion { crd: String, version: String },
+    /// Get the operator's plan to run to its end: Replan, Resume, Rewind or Reinstall, whichever its state calls for.
+    RetryPlan(OperatorId),
+    /// Delete and recreate the Subscription and its CSVs, at the version that it wanted.
+    Reinstall(OperatorId),
+    /// Reinstall at whatever the Subscription's channel offers, once an earlier step has changed the channel.
+    ReinstallOnChannel(OperatorId),
+    /// Make OLM resolve the operator's namespace again.
+    Nudge(OperatorId),
+    /// Approve the operator's waiting plan.
+    Approve(OperatorId),
+    /// Allow what was denied, through a separate role. `trusted`: the pod that logged it runs as that account.
+    Grant { denied: BTreeSet<Access>, trusted: bool },
+    /// Add the CSV to the owners of a service account in its namespace, beside the others.
+    ShareServiceAccount { account: Target, csv: Target },
+    /// Create the namespace's OperatorGroup. No targets means all namespaces.
+    CreateOperatorGroup { namespace: String, targets: Vec<String> },
+    /// Delete a CSV that belongs to no Subscription, and have the operator's Subscription install that version.
+    AdoptOrphan { operator: OperatorId, csv: String },
+    /// Give a container a new memory limit, such as `512Mi`, on both the Subscription and the Deployment.
+    RaiseMemory { operator: OperatorId, deployment: String, container: String, limit: String },
+    /// Save an object, then apply a JSON merge patch.
+    Patch { title: String, object: Target, patch: Value, risk: Risk },
+    /// Save an object, then delete it. A deletion that loses data is left to a person.
+    Delete { title: String, object: Target },
+}
+
+impl Repair {
+    /// A step that a person must do.
+    pub fn by_hand(risk: Risk, title: impl Into<String>) -> Repair {
+        Repair::Advice { title: title.into(), command: None, risk, changes: Vec::new() }
+    }
+
+    /// A command that only reads or waits.
+    pub fn reading(title: &str, command: String) -> Repair {
+        Repair::Advice { title: title.to_owned(), command: Some(command), risk: Risk::Safe, changes: Vec::new() }
+    }
+
+    /// Adds it to a list unless it is there, and keeps an account's denials in one grant.
+    pub fn add_to(self, repairs: &mut Vec<Repair>) {
+        if let Repair::Grant { denied: more, trusted: also_trusted } = &self {
+            for known in repairs.iter_mut() {
+                if let Repair::Grant { denied, trusted } = known
+                    && trusted == also_trusted
+                    && denied.first().map(|it| &it.user) == more.first().map(|it| &it.user)
+                {
+                    denied.extend(more.iter().cloned());
+                    return;
+                }
+            }
+        }
+        if !repairs.contains(&self) {
+            repairs.push(self);
+        }
+    }
+}
+
+/// A CRD, and the stored versions that its successor lacks.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Blocker {
+    pub crd: String,
+    pub versions: Vec<String>,
+    pub is_named_by_olm: bool,
+    /// If its vendor documents deleting it, a sentence that says so.
+    pub documented: Option<String>,
+}
+
+impl Blocker {
+    /// Otherwise only a person may delete it.
+    pub fn may_delete(&self) -> bool {
+        self.is_named_by_olm || self.documented.is_some()
+    }
+}
+
+/// Who is trying to replace a CRD.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Successor {
+    /// The operator's current plan, whose bundle may be in view.
+    Plan(OperatorId),
+    /// The operator itself or OLM v1, either of which keeps trying; or someone whom a paste does not name.
+    Other,
+}

@@ -1,0 +1,119 @@
+//! Parses one document of JSON or YAML, within the limits.
+
+use std::cell::Cell;
+use std::fmt;
+
+use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde_json::{Map, Value};
+
+use crate::sources::fault::{Fault, Limit};
+use crate::sources::limits;
+
+pub fn parse(text: &str) -> Result<Value, Fault> {
+    if text.len() > limits::DOCUMENT_BYTES {
+        return Err(Limit::Document.into());
+    }
+    let budget = Budget::default();
+    let seed = Bounded { budget: &budget };
+    let outcome = if serde_json::from_str::<IgnoredAny>(text).is_ok() {
+        seed.deserialize(&mut serde_json::Deserializer::from_str(text)).map_err(|error| error.to_string())
+    } else {
+        check_before_yaml(text)?;
+        seed.deserialize(yaml_serde::Deserializer::from_str(text)).map_err(|error| error.to_string())
+    };
+    outcome.map_err(|error| match budget.exceeded.get() {
+        Some(limit) => limit.into(),
+        None if error.contains("recursion limit") => Limit::Nesting.into(),
+        None if error.contains("repetition limit") => Limit::Values.into(),
+        None => Fault::Damaged("not valid YAML or JSON".to_owned()),
+    })
+}
+
+/// The YAML parser takes in a whole document before any of it can be counted, and in a time that grows with the
+/// square of its brackets' depth. Brackets within strings count here too, so there is room for those.
+fn check_before_yaml(text: &str) -> Result<(), Limit> {
+    let (mut separators, mut depth, mut previous) = (0, 0_usize, 0);
+    for byte in text.bytes() {
+        separators += usize::from(matches!(byte, b',' | b'\n' | b'[' | b'{'));
+        match (std::mem::replace(&mut previous, byte), byte) {
+            (0x1b, _) => {}
+            (_, b'[' | b'{') if depth > 8 * limits::NESTING => return Err(Limit::Nesting),
+            (_, b'[' | b'{') => depth += 1,
+            (_, b']' | b'}') => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+    }
+    if separators > limits::DOCUMENT_VALUES { Err(Limit::Values) } else { Ok(()) }
+}
+
+#[derive(Default)]
+struct Budget {
+    values: Cell<usize>,
+    bytes: Cell<usize>,
+    exceeded: Cell<Option<Limit>>,
+}
+
+/// Builds a JSON value, and stops when that grows past the limits, as it can through aliases.
+#[derive(Clone, Copy)]
+struct Bounded<'a> {
+    budget: &'a Budget,
+}
+
+impl Bounded<'_> {
+    fn count<E: de::Error>(self, value: Value) -> Result<Value, E> {
+        let Budget { values, bytes, exceeded } = self.budget;
+        values.update(|count| count + 1);
+        bytes.update(|count| count + value.as_str().map_or(0, str::len));
+        if values.get() > limits::DOCUMENT_VALUES || bytes.get() > limits::DOCUMENT_BYTES {
+            exceeded.set(Some(Limit::Values));
+            return Err(E::custom(Limit::Values));
+        }
+        Ok(value)
+    }
+}
+
+impl<'de> DeserializeSeed<'de> for Bounded<'_> {
+    type Value = Value;
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Value, D::Error> {
+        self.count(deserializer.deserialize_any(self)?)
+    }
+}
+
+macro_rules! scalars {
+    ($($method:ident: $type:ty),*) => {$(
+        fn $method<E: de::Error>(self, scalar: $type) -> Result<Value, E> {
+            Ok(scalar.into())
+        }
+    )*};
+}
+
+impl<'de> Visitor<'de> for Bounded<'_> {
+    type Value = Value;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("a value with no tag")
+    }
+
+    scalars!(visit_bool: bool, visit_i64: i64, visit_u64: u64, visit_f64: f64, visit_str: &str);
+
+    fn visit_unit<E: de::Error>(self) -> Result<Value, E> {
+        Ok(Value::Null)
+    }
+
+    fn visit_none<E: de::Error>(self) -> Result<Value, E> {
+        Ok(Value::Null)
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Value, A::Error> {
+        std::iter::from_fn(|| items.next_element_seed(self).transpose()).collect()
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Value, A::Error> {
+        let mut fields = Map::new();
+        while let Some((key, value)) = entries.next_entry_seed(self, self)? {
+            fields.insert(key.as_str().map_or_else(|| key.to_string(), str::to_owned), value);
+        }
+        Ok(fields.into())
+    }
+}

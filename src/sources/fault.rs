@@ -1,0 +1,102 @@
+//! Why an input, or a file in it, could not be read.
+
+use std::io;
+
+use super::limits;
+
+use crate::model::coverage::Gap;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Fault {
+    #[error("it is empty")]
+    Empty,
+    #[error("it is binary, and not a tar, gzip, xz or zip archive")]
+    Binary,
+    #[error("it holds no objects, logs or text")]
+    NothingInside,
+    #[error("they say what someone wants, and not what a cluster holds")]
+    Manifest,
+    #[error("it is a link that leads out of the input, or nowhere")]
+    Link,
+    #[error("it is cut short or damaged ({0})")]
+    Damaged(String),
+    #[error("{}", .0.to_string().split(" (os error").next().unwrap_or_default().to_lowercase())]
+    Unreadable(io::Error),
+    #[error(transparent)]
+    Limit(#[from] Limit),
+    #[error("it was saved in format {saved}, and this release reads up to format {known}; upgrade the plugin")]
+    NewerEvidence { saved: u32, known: u32 },
+    #[error("the saved evidence in it is cut short or damaged (at line {})", .0.line())]
+    DamagedEvidence(serde_json::Error),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+pub enum Limit {
+    #[error("it is larger than the limit of {} MiB", limits::FILE_BYTES >> 20)]
+    File,
+    #[error("a document in it is larger than the limit of {} MiB", limits::DOCUMENT_BYTES >> 20)]
+    Document,
+    #[error(
+        "a document in it has, or its YAML aliases expand to, more than the limit of {} values or {} MiB",
+        limits::DOCUMENT_VALUES,
+        limits::DOCUMENT_BYTES >> 20
+    )]
+    Values,
+    #[error("it is nested deeper than the limit of {} levels", limits::NESTING)]
+    Nesting,
+    #[error(
+        "the input has more than the limit of {} objects, or of {} custom resources",
+        limits::OBJECTS,
+        limits::CUSTOM_OBJECTS
+    )]
+    Objects,
+    #[error("the input has more than the limit of {} files", limits::FILES)]
+    Files,
+    #[error("it has more than the limit of {} archives inside one another", limits::LAYERS)]
+    Layers,
+    #[error(
+        "it unpacks to more than the limit of {} GiB plus {} times its size",
+        limits::EXPANSION_BYTES >> 30,
+        limits::EXPANSION_RATIO
+    )]
+    Expansion,
+    #[error("a file's header in it is larger than the limit of {} MiB", limits::TAR_HEADER_BYTES >> 20)]
+    TarHeader,
+    #[error("they came long before their operator in the input, and were over the limit of what is held back")]
+    Deferred,
+}
+
+impl Fault {
+    pub fn gap(&self) -> Gap {
+        if matches!(self, Fault::Limit(_)) { Gap::Limit } else { Gap::Unavailable }
+    }
+
+    /// Whether it is no use going on with the archives and folders around the file.
+    pub fn ends_input(&self) -> bool {
+        matches!(self, Fault::Limit(Limit::Expansion | Limit::Files)) || self.is_of_saved_evidence()
+    }
+
+    /// A part of saved evidence must not pass for all of it.
+    pub fn is_of_saved_evidence(&self) -> bool {
+        matches!(self, Fault::NewerEvidence { .. } | Fault::DamagedEvidence(_))
+    }
+}
+
+impl From<io::Error> for Fault {
+    fn from(error: io::Error) -> Self {
+        match error.get_ref().and_then(|cause| cause.downcast_ref::<Limit>()) {
+            Some(limit) => Fault::Limit(*limit),
+            None if error.raw_os_error().is_some() => Fault::Unreadable(error),
+            None => Fault::Damaged(error.to_string().chars().filter(char::is_ascii).take(80).collect()),
+        }
+    }
+}
+
+impl From<zip::result::ZipError> for Fault {
+    fn from(error: zip::result::ZipError) -> Self {
+        match error {
+            zip::result::ZipError::Io(error) => error.into(),
+            other => Fault::Damaged(other.to_string()),
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! Reads the text of one file: its well-formed objects by a real parser, and all else as a paste.
+
+use serde_json::Value;
+
+use super::intake::Intake;
+use super::layout;
+use super::remarks::Remark;
+use crate::model::log::Log;
+use crate::model::source::InputId;
+use crate::sources::documents::fields::is_object;
+use crate::sources::documents::split::{self, Piece};
+use crate::sources::fault::Fault;
+use crate::sources::logs::{Sieve, Tally};
+use crate::sources::{limits, paste};
+
+struct Text<'a> {
+    intake: &'a mut Intake,
+    input: InputId,
+    /// What is not a well-formed object, and has not been read as a paste yet.
+    rest: String,
+    tally: Tally<'a>,
+    log: Log,
+    /// The file's name says that it is YAML or JSON, so a fault in it is worth telling.
+    is_document: bool,
+    fault: Option<Fault>,
+}
+
+/// Reads as much as can be read, and returns the first fault.
+pub fn read(name: &str, input: InputId, mut text: String, intake: &mut Intake, sieve: &Sieve) -> Result<(), Fault> {
+    let log = Log { source: name.to_owned(), ..Log::default() };
+    let is_document = layout::is_document(name);
+    let mut reading =
+        Text { intake, input, rest: String::new(), tally: Tally::new(sieve), log, is_document, fault: None };
+    let is_cut = split::close_json(&mut text) || split::is_cut_yaml(&text);
+    let mut pieces = split::pieces(&text).peekable();
+    while let Some(piece) = pieces.next() {
+        reading.piece(&piece, is_cut && pieces.peek().is_none())?;
+    }
+    reading.read_rest()?;
+    let cut = (is_cut && is_document).then(|| Fault::Damaged("it ends in the middle".to_owned()));
+    let Text { intake, tally, log, fault, .. } = reading;
+    let excerpts = tally.finish();
+    if !excerpts.is_empty() {
+        let last_time = excerpts.iter().filter_map(|excerpt| excerpt.last_seen).max();
+        intake.snapshot.logs.push(Log { excerpts, last_time, ..log });
+    }
+    fault.or(cut).map_or(Ok(()), Err)
+}
+
+impl Text<'_> {
+    fn piece(&mut self, piece: &Piece, is_cut: bool) -> Result<(), Fault> {
+        match piece.parse() {
+            Ok(mut object) if is_object(&object) && (self.is_document || !paste::is_edited(piece.text)) => {
+                let ends_before_status = object["status"].is_null() && !piece.text.ends_with(['\n', '}']);
+                if is_cut || ends_before_status {
+                    object["metadata"]["partial"] = true.into();
+                }
+                return self.object(object);
+            }
+            Err(fault @ Fault::Limit(_)) if piece.claims_to_be_object() || self.is_document => {
+                self.fault = Some(fault);
+                return Ok(());
+            }
+            Err(fault) if self.is_document => self.fault = self.fault.take().or(Some(fault)),
+            _ => {}
+        }
+        for line in piece.text.split_inclusive('\n').flat_map(in_parts) {
+            let is_full = self.rest.len() >= limits::PASTE_BYTES;
+            if is_full || (self.rest.len() >= limits::PASTE_BYTES / 4 && line.starts_with("Name:")) {
+                self.read_rest()?;
+            }
+            self.rest += line;
+        }
+        self.rest.extend((!self.rest.ends_with('\n')).then_some('\n'));
+        Ok(())
+    }
+
+    fn read_rest(&mut self) -> Result<(), Fault> {
+        let rest = std::mem::take(&mut self.rest);
+        if split::is_list_shell(&rest) {
+            return Ok(());
+        }
+        let paste = paste::read(&rest, &mut self.tally);
+        self.log.namespace = paste.namespace;
+        paste.objects.into_iter().try_for_each(|object| self.object(object))
+    }
+
+    fn object(&mut self, object: Value) -> Result<(), Fault> {
+        self.intake.remarks.extend(Remark::of(&object));
+        self.intake.add(object, self.input)
+    }
+}
+
+/// A line in parts that are each no longer than a paste.
+fn in_parts(mut line: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let part;
+        (part, line) = line.split_at(line.floor_char_boundary(limits::PASTE_BYTES));
+        Some(part).filter(|part| !part.is_empty())
+    })
+}

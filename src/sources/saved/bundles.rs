@@ -1,0 +1,54 @@
+//! Cuts bundles down to what a diagnosis reads of them.
+//!
+//! A bundle can hold Secrets, and its files are compressed, where no redaction would reach them. So only its CRDs and
+//! CSVs are saved, as plain JSON, with the fields that the snapshot knows.
+
+use serde_json::Value;
+
+use crate::model::bundle::BundleRef;
+use crate::model::objects::{ConfigMap, InstallPlan};
+use crate::model::{Kind, Objects};
+use crate::sources::documents::parser;
+
+/// Example objects: large, and of no use to a diagnosis.
+const BULKY_ANNOTATIONS: &[&str] =
+    &["alm-examples", "alm-examples-metadata", "operatorframework.io/initialization-resource"];
+
+pub fn slim(kind: Kind, document: &mut Value) -> serde_json::Result<()> {
+    match kind {
+        Kind::ConfigMap => {
+            let map: ConfigMap = serde_json::from_value(document.clone())?;
+            let manifests = map.manifests().filter_map(|manifest| slim_manifest(&manifest));
+            document["data"] = manifests.enumerate().map(|(index, it)| (format!("{index}.json"), it)).collect();
+            document["binaryData"].take();
+        }
+        Kind::InstallPlan => {
+            let plan: InstallPlan = serde_json::from_value(document.clone())?;
+            for (index, step) in
+                plan.status.plan.iter().enumerate().filter(|(_, step)| !is_pointer(&step.resource.manifest))
+            {
+                document["status"]["plan"][index]["resource"]["manifest"] =
+                    slim_manifest(&step.resource.manifest).into();
+            }
+        }
+        _ => {}
+    }
+    for metadata in ["/metadata/annotations", "/spec/template/metadata/annotations"] {
+        if let Some(annotations) = document.pointer_mut(metadata).and_then(Value::as_object_mut) {
+            annotations.retain(|key, _| !BULKY_ANNOTATIONS.contains(&key.as_str()));
+        }
+    }
+    Ok(())
+}
+
+fn is_pointer(manifest: &str) -> bool {
+    serde_json::from_str::<BundleRef>(manifest).is_ok()
+}
+
+fn slim_manifest(manifest: &str) -> Option<String> {
+    let document = parser::parse(manifest).ok()?;
+    let kind = Kind::of(None, document["kind"].as_str()?).filter(|kind| matches!(kind, Kind::Crd | Kind::Csv))?;
+    let mut document = Objects::known_fields(kind, document)?;
+    slim(kind, &mut document).ok()?;
+    Some(document.to_string())
+}
