@@ -220,3 +220,45 @@ fn a_rewrite_that_could_not_be_checked_is_not_called_safe() {
         assert_eq!(rewrites.map(|step| step.risk).collect::<Vec<_>>(), [Risk::DataLoss], "{text}");
     }
 }
+
+fn deleted_at(cluster: Cluster, time: &str) -> Cluster {
+    let held = json!({"metadata": {"finalizers": ["atlas.example.com/unpublish"]}});
+    let deleted = json!({"metadata": {"deletionTimestamp": time}});
+    cluster.with("CustomResourceDefinition", CRD, deleted).with("Map", "geo/world", held)
+}
+
+#[test]
+fn a_deleted_crd_names_the_objects_that_hold_it_and_is_backed_up_first() {
+    deleted_at(Cluster::healthy(), "2030-01-01T11:59:30Z").diagnose().assert_in_progress();
+    let report = deleted_at(Cluster::healthy(), EARLIER).diagnose();
+    let finding = report.confirmed("crd-terminating").says(&["Map geo/world", "atlas.example.com/unpublish"]);
+    assert!(finding.commands().starts_with(&format!("oc get crd {CRD} -o yaml")));
+    assert_eq!((&finding.fix[1].command, finding.fix[1].risk), (&None, Risk::DataLoss));
+}
+
+#[test]
+fn a_refused_create_counts_only_while_the_crd_is_being_deleted() {
+    let line =
+        format!(r#"{CRD} "world" is forbidden: create not allowed while custom resource definition is terminating"#);
+    Cluster::pasted(&line).diagnose().only("crd-terminating").says(&[CRD]);
+    Cluster::healthy().logs(&line).diagnose().assert_quiet();
+    deleted_at(Cluster::healthy(), EARLIER).logs(&line).diagnose().confirmed("crd-terminating");
+}
+
+#[test]
+fn an_operator_that_is_down_is_why_its_crd_cannot_go() {
+    let cluster = deleted_at(Cluster::healthy(), EARLIER).with_container(crate::workload::crashing("Error"));
+    assert_eq!(rules(&cluster.diagnose().confirmed("crd-terminating").causes), ["operator-crash-loop"]);
+}
+
+#[test]
+fn no_plan_is_run_over_a_crd_that_is_being_deleted() {
+    let bundle = [crd(CRD, "Map", &["v1"], &scale_schema())];
+    for cluster in [Cluster::healthy().waiting_for(&bundle), Cluster::healthy().upgrade_failed(DATA_LOSS, &bundle)] {
+        let report = deleted_at(cluster, EARLIER).diagnose();
+        assert_eq!(rules(&report.findings), ["crd-terminating"]);
+        let steps = &report.findings[0].says(&["do not resume, approve or reinstall until the CRD is gone"]).fix;
+        let place = |words| steps.iter().position(|step| step.command.as_ref().is_some_and(|it| it.contains(words)));
+        assert!(place("--for=delete").is_some() && place("--for=delete") < place("installplan"), "{steps:#?}");
+    }
+}

@@ -146,3 +146,18 @@ fn a_removed_api_in_a_log_is_checked_against_discovery() {
     assert_eq!(run.evidence["coverage"]["served"], json!({"policy/v1beta1": []}));
     assert_eq!(run.findings(), ["api-removed confirmed"]);
 }
+
+#[test]
+fn a_deleted_crd_leads_to_the_objects_that_hold_it() {
+    let Some(cluster) = Cluster::shared() else { return };
+    scenes::healthy(cluster, "doomed");
+    let mut widget = scenes::custom("doomed", "v1", "Widget", "held");
+    widget["metadata"]["finalizers"] = json!(["doomed.example.com/clean-up"]);
+    cluster.api.create(&widget);
+    cluster.api.delete("/apis/apiextensions.k8s.io/v1/customresourcedefinitions/widgets.doomed.example.com");
+
+    let report = cluster.plugin().args(["doomed", "-o", "json"]).output().unwrap().stdout;
+    let finding = &serde_json::from_slice::<serde_json::Value>(&report).unwrap()["findings"][0];
+    assert_eq!(finding["rule"], "crd-terminating");
+    assert!(finding["evidence"].to_string().contains("waits for doomed.example.com/clean-up"), "{finding}");
+}

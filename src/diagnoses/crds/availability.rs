@@ -9,8 +9,11 @@ pub fn missing<'a>(cx: &Context<'a>, seen: &Sighting<'a>) -> Verdict<'a> {
     found.may_pass_if(cx.is_under_way(seen.operator));
     let presence = cx.find::<Crd>("", name);
     if let Presence::Found(crd) = presence {
-        found.show(crd.reference(), "is being deleted, and waits for its objects' finalizers");
-        return if crd.metadata.deletion_timestamp.is_some() { found.confirmed() } else { Verdict::Over };
+        return if crd.metadata.deletion_timestamp.is_some() {
+            Verdict::instead(rule::CRD_TERMINATING)
+        } else {
+            Verdict::Over
+        };
     }
     if csv.owns_crd(name) && seen.operator.is_some_and(|operator| operator.subscription().is_some()) {
         found.note("The CSV owns it, so reinstalling creates it again.");

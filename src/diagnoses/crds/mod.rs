@@ -6,6 +6,7 @@ mod migration;
 mod ownership;
 pub mod schemas;
 pub mod stored_versions;
+mod terminating;
 mod validation;
 
 use super::prelude::*;
@@ -13,7 +14,7 @@ use super::prelude::*;
 pub const FAMILY: Family = Family {
     table: include_str!("rules.yaml"),
     readers: &[conversion::failed_lists],
-    detectors: &[stored_versions::detect_stale],
+    detectors: &[stored_versions::detect_stale, terminating::detect],
     checks: &[
         (rule::CRD_STORED_VERSION_REMOVED, stored_versions::removed),
         (rule::CRD_STORED_VERSION_STALE, stored_versions::stale),
@@ -26,6 +27,7 @@ pub const FAMILY: Family = Family {
         (rule::CRD_MISSING, availability::missing),
         (rule::CRD_VERSION_NOT_SERVED, availability::version_not_served),
         (rule::CRD_NOT_ESTABLISHED, availability::not_established),
+        (rule::CRD_TERMINATING, terminating::check),
         (rule::CRD_INSTALLED_ALONGSIDE, ownership::installed_alongside),
         (rule::CRD_OWNER_CONFLICT, ownership::conflict),
         (rule::STORAGE_MIGRATION_FORBIDDEN, migration::forbidden),
