@@ -27,6 +27,8 @@ pub enum Error {
     UnknownOperator { name: String, in_view: BTreeSet<String> },
     #[error("cannot save the evidence as {}: {source}", path.display())]
     Save { path: PathBuf, source: io::Error },
+    #[error("--save would overwrite {}, which is an input; choose another name", .0.display())]
+    SaveOverInput(PathBuf),
     #[error("cannot write the report: {0}")]
     Output(io::Error),
 }

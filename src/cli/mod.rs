@@ -46,20 +46,24 @@ fn execute(arguments: &Arguments) -> Result<Status, Error> {
     if arguments.list_rules || arguments.explain.is_some() {
         return show_rules(arguments, &table);
     }
+    if let Some(path) = arguments.save.as_ref().filter(|path| saved::is_among(&arguments.files, path)) {
+        return Err(Error::SaveOverInput(path.clone()));
+    }
     let (examination, doctor, status) = diagnose(arguments, &table)?;
     let Examination { snapshot, report, unanswered, redactor } = examination;
-    if let Some(path) = &arguments.save {
-        saved::save(&snapshot, &unanswered, &redactor, path)
-            .map_err(|source| Error::Save { path: path.clone(), source })?;
-        terminal::note(&format!("Saved the redacted evidence as {}.", path.display()));
-    }
     let format = match arguments.output {
         Output::Text => Format::Text { width: terminal::width() },
         Output::Markdown => Format::Markdown,
         Output::Json => Format::Json,
         Output::Script => Format::Script { scope: &doctor.scope, client: &doctor.client },
     };
-    terminal::print(&render::report(report, &redactor, format))?;
+    let printed = terminal::print(&render::report(report, &redactor, format));
+    if let Some(path) = &arguments.save {
+        saved::save(&snapshot, &unanswered, &redactor, path)
+            .map_err(|source| Error::Save { path: path.clone(), source })?;
+        terminal::note(&format!("Saved the redacted evidence as {}.", path.display()));
+    }
+    printed?;
     Ok(status)
 }
 

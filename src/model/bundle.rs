@@ -6,8 +6,8 @@ use std::io::Read;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use flate2::read::GzDecoder;
 use serde::Deserialize;
-use serde_json::Value;
 
+use super::document;
 use super::objects::{ConfigMap, Crd, Csv, InstallPlan, PlanStep};
 use super::source::{Source, Standing};
 use super::store::{Kind, Objects};
@@ -57,7 +57,7 @@ impl Bundle {
     }
 
     pub fn crd(&self, name: &str) -> Option<&Crd> {
-        self.crds().find(|crd| crd.metadata.name == name)
+        self.objects.get("", name)
     }
 
     pub fn csvs(&self) -> impl Iterator<Item = &Csv> {
@@ -65,7 +65,7 @@ impl Bundle {
     }
 
     fn add(&mut self, manifest: &str, source: Source) -> Option<()> {
-        let document: Value = yaml_serde::from_str(manifest).ok()?;
+        let document = document::parse(manifest).ok()?;
         let kind = Kind::of(None, document["kind"].as_str()?).filter(|kind| matches!(kind, Kind::Crd | Kind::Csv))?;
         self.objects.insert_document(kind, document, source).ok()
     }

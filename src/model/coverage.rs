@@ -66,7 +66,8 @@ pub struct Unchecked {
 pub enum Gap {
     /// The user may not read it.
     Forbidden,
-    /// A live read broke: a timeout, a 5xx or a reply cut short. No all-clear can follow.
+    /// A read broke: a timeout, a 5xx, or a reply or an archive that was cut short or would not open. No all-clear can
+    /// follow.
     Broken,
     /// Only a part was read, because of a stated limit.
     Limit,

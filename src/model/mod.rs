@@ -4,6 +4,7 @@
 pub mod access;
 pub mod bundle;
 pub mod coverage;
+pub mod document;
 pub mod duration;
 mod lenient;
 pub mod log;

@@ -1,7 +1,7 @@
 //! Everything that a diagnosis rests on.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use jiff::Timestamp;
@@ -48,6 +48,8 @@ pub struct Snapshot {
     pub focus: Option<String>,
     pub cluster: Cluster,
     pub inputs: Vec<Input>,
+    /// The names of the Node objects in the input. Pods name more.
+    pub nodes: BTreeSet<String>,
     pub objects: Objects,
     pub logs: Vec<Log>,
     pub reviews: Vec<AccessReview>,

@@ -152,6 +152,11 @@ impl Kind {
         group_of(self.api_version())
     }
 
+    /// Whether it is one of OLM's own, of v0 or v1.
+    pub fn is_olms(self) -> bool {
+        matches!(self.group(), "operators.coreos.com" | "olm.operatorframework.io")
+    }
+
     /// The kind of a document. Other projects reuse names such as Subscription, so a group that is given must agree.
     pub fn of(api_version: Option<&str>, kind: &str) -> Option<Kind> {
         let in_group = |known: &Kind| api_version.is_none_or(|given| group_of(given) == known.group());

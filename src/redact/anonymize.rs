@@ -9,6 +9,7 @@ use std::net::IpAddr;
 
 use regex::{Captures, Regex, regex};
 
+use crate::model::objects::Pod;
 use crate::model::{Kind, Snapshot};
 
 /// These tell nothing about whose cluster it is, and much about what failed.
@@ -35,6 +36,7 @@ const PUBLIC_DOMAINS: &[&str] = &[
     STAND_IN_DOMAIN,
 ];
 const STAND_IN_DOMAIN: &str = "invalid";
+const MAX_NODE_PARTS: usize = 24;
 /// These are everyday words too, and nobody's own name.
 const COMMON_USERS: &[&str] =
     &["admin", "root", "core", "user", "operator", "default", "system", "kubeadmin", "kube:admin"];
@@ -49,6 +51,8 @@ enum Sort {
 pub struct Anonymizer {
     /// Object names and API groups.
     kept: BTreeSet<String>,
+    /// These are masked even inside a longer name, such as a static pod's.
+    nodes: BTreeSet<String>,
     learnt: RefCell<BTreeMap<String, Sort>>,
     stand_ins: RefCell<BTreeMap<Sort, BTreeMap<String, usize>>>,
 }
@@ -60,7 +64,11 @@ impl Anonymizer {
         kept.extend(texts.iter().flat_map(|text| found_by(&api_contexts(), text)).map(str::to_owned));
         let groups: Vec<String> = kept.iter().filter_map(|name| Some(name.split_once("s.")?.1.to_owned())).collect();
         kept.extend(groups);
-        let anonymizer = Anonymizer { kept, learnt: RefCell::default(), stand_ins: RefCell::default() };
+        let nodes = snapshot.nodes.iter().chain(snapshot.all::<Pod>().map(|pod| &pod.spec.node_name));
+        let with_short_form = nodes.flat_map(|node| [node.as_str(), node.split('.').next().unwrap_or_default()]);
+        let is_name = |node: &&str| node.contains(char::is_alphabetic) && !is_public(node);
+        let nodes = with_short_form.filter(is_name).map(str::to_owned).collect();
+        let anonymizer = Anonymizer { kept, nodes, learnt: RefCell::default(), stand_ins: RefCell::default() };
         texts.iter().for_each(|text| anonymizer.learn(text));
         anonymizer
     }
@@ -84,6 +92,7 @@ impl Anonymizer {
     }
 
     fn replace(&self, text: &str, looks_like_host: impl Fn(&str) -> bool) -> String {
+        let text = &self.without_nodes(text);
         self.learn(text);
         let sort = |word: &str| match self.learnt.borrow().get(&word.to_ascii_lowercase()) {
             Some(sort) => Some(*sort),
@@ -99,6 +108,28 @@ impl Anonymizer {
             None => found[0].to_owned(),
         });
         self.addresses(&regex!(r"[0-9A-Za-z](?:[0-9A-Za-z_.-]*[0-9A-Za-z])?").replace_all(&text, replace))
+    }
+
+    fn without_nodes(&self, text: &str) -> String {
+        let replace = |found: &Captures| {
+            let (mut masked, mut rest) = (String::new(), &found[0]);
+            while !rest.is_empty() {
+                let ends = || rest.match_indices(['-', '.']).map(|(at, _)| at).chain([rest.len()]);
+                let node = ends().take(MAX_NODE_PARTS).filter(|end| self.nodes.contains(&rest[..*end])).last();
+                let end = node.or(ends().next()).unwrap_or(rest.len());
+                masked +=
+                    &if node.is_some() { self.stand_in(Sort::Host, &rest[..end]) } else { rest[..end].to_owned() };
+                let separator;
+                (separator, rest) = rest[end..].split_at(usize::from(end < rest.len()));
+                masked += separator;
+            }
+            masked
+        };
+        if self.nodes.is_empty() {
+            text.to_owned()
+        } else {
+            regex!(r"[0-9A-Za-z.-]+").replace_all(text, replace).into_owned()
+        }
     }
 
     fn addresses(&self, text: &str) -> String {

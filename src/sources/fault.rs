@@ -5,19 +5,32 @@ use std::io;
 use super::limits;
 
 use crate::model::coverage::Gap;
+use crate::model::document::Refusal;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Fault {
     #[error("it is empty")]
     Empty,
-    #[error("it is binary, and not a tar, gzip, xz or zip archive")]
+    #[error("it is binary, and not a tar, gzip, bzip2, xz, zstd or zip archive")]
     Binary,
+    #[error("it is a {0} archive, which cannot be opened; unpack it first")]
+    UnknownArchive(&'static str),
+    #[error("it is locked with a password; unpack it first")]
+    Locked,
+    #[error(transparent)]
+    Document(#[from] Refusal),
+    #[error("it is cut short or damaged ({0})")]
+    Malformed(String),
     #[error("it holds no objects, logs or text")]
     NothingInside,
+    /// No file in it could be read, and this was wrong with the first.
+    #[error("{0}")]
+    Inside(String),
     #[error("they say what someone wants, and not what a cluster holds")]
     Manifest,
     #[error("it is a link that leads out of the input, or nowhere")]
     Link,
+    /// An archive or a compressed file.
     #[error("it is cut short or damaged ({0})")]
     Damaged(String),
     #[error("{}", .0.to_string().split(" (os error").next().unwrap_or_default().to_lowercase())]
@@ -34,21 +47,7 @@ pub enum Fault {
 pub enum Limit {
     #[error("it is larger than the limit of {} MiB", limits::FILE_BYTES >> 20)]
     File,
-    #[error("a document in it is larger than the limit of {} MiB", limits::DOCUMENT_BYTES >> 20)]
-    Document,
-    #[error(
-        "a document in it has, or its YAML aliases expand to, more than the limit of {} values or {} MiB",
-        limits::DOCUMENT_VALUES,
-        limits::DOCUMENT_BYTES >> 20
-    )]
-    Values,
-    #[error("it is nested deeper than the limit of {} levels", limits::NESTING)]
-    Nesting,
-    #[error(
-        "the input has more than the limit of {} objects, or of {} custom resources",
-        limits::OBJECTS,
-        limits::CUSTOM_OBJECTS
-    )]
+    #[error("the input has more than the limit of them")]
     Objects,
     #[error("the input has more than the limit of {} files", limits::FILES)]
     Files,
@@ -68,7 +67,12 @@ pub enum Limit {
 
 impl Fault {
     pub fn gap(&self) -> Gap {
-        if matches!(self, Fault::Limit(_)) { Gap::Limit } else { Gap::Unavailable }
+        match self {
+            // Anything at all may be in the part that was lost.
+            Fault::Damaged(_) | Fault::Locked | Fault::UnknownArchive(_) => Gap::Broken,
+            Fault::Limit(_) | Fault::Document(Refusal::Size | Refusal::Values | Refusal::Nesting) => Gap::Limit,
+            _ => Gap::Unavailable,
+        }
     }
 
     /// Whether it is no use going on with the archives and folders around the file.
@@ -96,6 +100,7 @@ impl From<zip::result::ZipError> for Fault {
     fn from(error: zip::result::ZipError) -> Self {
         match error {
             zip::result::ZipError::Io(error) => error.into(),
+            zip::result::ZipError::UnsupportedArchive(zip::result::ZipError::PASSWORD_REQUIRED) => Fault::Locked,
             other => Fault::Damaged(other.to_string()),
         }
     }

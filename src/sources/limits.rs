@@ -2,12 +2,6 @@
 
 /// A YAML or JSON file is held in memory whole, and so is a zip archive that is not a file of its own.
 pub const FILE_BYTES: usize = 256 << 20;
-/// One object. The API server refuses those over 3 MiB.
-pub const DOCUMENT_BYTES: usize = 8 << 20;
-/// The values in one object, with its YAML aliases expanded.
-pub const DOCUMENT_VALUES: usize = 500_000;
-/// The levels in one object. The YAML and JSON parsers have the same limit built in.
-pub const NESTING: usize = 128;
 /// Longer text that is not YAML, JSON or `oc describe` output is streamed as a log.
 pub const PASTE_BYTES: usize = 4 << 20;
 /// The objects that are kept, and among them those of operators' own kinds.

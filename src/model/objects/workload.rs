@@ -49,7 +49,9 @@ records! {
 
     pub struct PodSpec {
         pub service_account_name: String,
-        pub node_selector: Labels,
+        #[serde(skip_serializing_if = "String::is_empty")]
+pub node_name: String,
+pub node_selector: Labels,
         pub containers: Vec<Container>,
         pub init_containers: Vec<Container>,
     }

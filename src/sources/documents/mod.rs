@@ -1,5 +1,6 @@
 //! YAML and JSON as untyped documents, before they are objects of the model.
 
+mod cut;
 pub mod fields;
-pub mod parser;
+mod flow;
 pub mod split;

@@ -1,59 +1,75 @@
-//! Splits YAML or JSON into single objects, and tells where it was cut off.
+//! Finds the objects in a text, whatever is around them, and leaves the rest as it is.
 //!
 //! A parser takes twenty times the memory of its text, so a list is never parsed whole.
 
 use std::borrow::Cow;
+use std::sync::LazyLock;
 
-use regex::regex;
-use serde::Deserialize;
-use serde::de::IgnoredAny;
+use regex::{Regex, regex};
 use serde_json::Value;
-use serde_json::value::RawValue;
 
-use super::parser::parse;
-use crate::sources::fault::Fault;
-use crate::sources::limits;
+use super::cut;
+use super::flow::{self, Stretch};
+use crate::model::document::{Refusal, parse};
 
-/// The text of one object.
+/// The text of what may be one object.
 pub struct Piece<'a> {
-    pub text: &'a str,
+    pub text: Cow<'a, str>,
     /// The API server leaves the kind out of the items of a typed list, such as a PodList.
     item_kind: Option<&'a str>,
+    /// The text ended before the object, or the list that it is in, did.
+    pub is_cut: bool,
 }
 
 /// Cuts a text at each document, and at each item of a list.
 pub fn pieces(text: &str) -> Box<dyn Iterator<Item = Piece<'_>> + '_> {
-    if text.trim_start().starts_with(['{', '[']) { Box::new(split_json(text)) } else { Box::new(split_yaml(text)) }
+    Box::new(flow::stretches(text).flat_map(|stretch| -> Box<dyn Iterator<Item = Piece>> {
+        match stretch {
+            Stretch::Block(text) => Box::new(split_yaml(text)),
+            Stretch::Object { text, item_kind, is_cut } => {
+                let closed = is_cut.then(|| cut::closed_json(text)).flatten();
+                Box::new([Piece { text: closed.map_or(text.into(), Cow::Owned), item_kind, is_cut }].into_iter())
+            }
+            Stretch::Quoted(text) => {
+                let owned = |it: Piece| Piece { text: it.text.into_owned().into(), item_kind: None, is_cut: it.is_cut };
+                Box::new(pieces(&text).map(owned).collect::<Vec<_>>().into_iter())
+            }
+        }
+    }))
 }
 
-fn split_json(text: &str) -> impl Iterator<Item = Piece<'_>> {
-    #[derive(Deserialize)]
-    struct List<'a> {
-        #[serde(default)]
-        kind: &'a str,
-        #[serde(borrow)]
-        items: &'a RawValue,
-    }
-
-    let mut values = serde_json::Deserializer::from_str(text).into_iter::<&RawValue>();
-    let documents = std::iter::from_fn(move || {
-        let start = values.byte_offset();
-        Some(values.next()?.map_or(&text[start..], RawValue::get))
+/// The text without the time that a CI job has put before each line, if that hides objects or tables.
+pub fn without_line_times(text: &str) -> Cow<'_, str> {
+    const TIME: &str = r"(?m-u)^\[?(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?\]?(?: |$)";
+    static LINE: LazyLock<Regex> = LazyLock::new(|| Regex::new(TIME).expect("a valid regex"));
+    static HIDDEN: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(&format!(r#"{TIME} *(?:(?:- |")?(?:apiVersion|lastTransitionTime)"?: |Name:  |NAME(?:SPACE)?  )"#))
+            .expect("a valid regex")
     });
-    documents.flat_map(|document| {
-        let list = serde_json::from_str::<List>(document).ok().filter(|_| document.starts_with('{'));
-        let item_kind = list.as_ref().and_then(|list| list.kind.strip_suffix("List")).filter(|kind| !kind.is_empty());
-        let array = list.map_or(document, |list| list.items.get());
-        let items = serde_json::from_str::<Vec<IgnoredAny>>(array).ok().filter(|items| items.len() <= limits::OBJECTS);
-        let items = items.filter(|_| array.contains("\"metadata\""));
-        let items = items.and_then(|_| serde_json::from_str::<Vec<&RawValue>>(array).ok());
-        let texts = items.map_or_else(|| vec![document], |items| items.into_iter().map(RawValue::get).collect());
-        texts.into_iter().map(move |text| Piece { text, item_kind })
+    if HIDDEN.is_match(text) { LINE.replace_all(text, "") } else { Cow::Borrowed(text) }
+}
+
+/// A document ends at a line of hyphens or, as `>>` puts none between objects, where one of its fields comes again.
+fn yaml_documents(text: &str) -> impl Iterator<Item = &str> {
+    const FIELDS: [&str; 6] = ["apiVersion:", "kind:", "metadata:", "spec:", "status:", "items:"];
+    let field_of = |line: &str| FIELDS.iter().position(|field| line.starts_with(field));
+    let mut seen = FIELDS.map(|field| text.starts_with(field));
+    let documents = cut_before(text, move |line| {
+        let is_start = line.starts_with("---") || field_of(line).is_some_and(|field| seen[field]);
+        if is_start {
+            seen.fill(false);
+        }
+        field_of(line).into_iter().for_each(|field| seen[field] = true);
+        is_start
+    });
+    documents.map(|document| {
+        &document[regex!(r"\A-*(---\r?\n)").captures(document).map_or(0, |it| it[0].len() - it[1].len())..]
     })
 }
 
 fn split_yaml(text: &str) -> impl Iterator<Item = Piece<'_>> {
-    cut_before(text, |line| line.starts_with("---")).flat_map(|document| {
+    yaml_documents(text).flat_map(|document| {
+        let end = cut::is_cut_list(document).then(|| document.as_bytes().as_ptr_range().end);
         let mut parts =
             cut_before(document, |line| line.trim_end() == "items:").skip_while(|it| !it.starts_with("items:"));
         let list = parts.next().filter(|list| list["items:".len()..].trim_start().starts_with("- "));
@@ -61,7 +77,11 @@ fn split_yaml(text: &str) -> impl Iterator<Item = Piece<'_>> {
             list.and_then(|_| Some(regex!(r"(?m)^kind: ([A-Za-z]+)List\r?$").captures(document)?.get(1)?.as_str()));
         let head = &document[..list.map_or(document.len(), |list| list.as_ptr().addr() - document.as_ptr().addr())];
         let items = list.into_iter().flat_map(move |list| list_items(&document[head.len()..], list));
-        std::iter::once(head).chain(items).map(move |text| Piece { text, item_kind })
+        std::iter::once(head).chain(items).map(move |text| Piece {
+            text: text.into(),
+            item_kind,
+            is_cut: end == Some(text.as_bytes().as_ptr_range().end),
+        })
     })
 }
 
@@ -94,8 +114,8 @@ fn cut_before(text: &str, mut is_start: impl FnMut(&str) -> bool) -> impl Iterat
 }
 
 impl Piece<'_> {
-    pub fn parse(&self) -> Result<Value, Fault> {
-        let mut document = parse_object(self.text)?;
+    pub fn parse(&self) -> Result<Value, Refusal> {
+        let mut document = parse_object(&self.text)?;
         if let (Some(kind), Some(fields)) = (self.item_kind, document.as_object_mut())
             && fields.contains_key("metadata")
         {
@@ -105,12 +125,12 @@ impl Piece<'_> {
     }
 
     pub fn claims_to_be_object(&self) -> bool {
-        regex!(r#"(?m)^[ {\[-]*"?(?:apiVersion|kind)"?:"#).is_match(self.text)
+        regex!(r#"(?m)^[ {\[-]*"?(?:apiVersion|kind)"?:"#).is_match(&self.text)
     }
 }
 
 /// Parses an object that may be written as the one item of a list.
-pub fn parse_object(text: &str) -> Result<Value, Fault> {
+pub fn parse_object(text: &str) -> Result<Value, Refusal> {
     Ok(match parse(&without_copied_spec(text))? {
         Value::Array(mut items) if items.len() == 1 => items.remove(0),
         document => document,
@@ -122,48 +142,6 @@ pub fn is_list_shell(text: &str) -> bool {
     let field =
         regex!(r#"^(?:---|(?:apiVersion|kind|metadata|items|  resourceVersion|  selfLink|  continue):(?: \S*)?|)\s*$"#);
     text.lines().all(|line| field.is_match(line))
-}
-
-/// `oc` sorts the fields of a list, so one that does not go on to its `kind` has been cut off.
-pub fn is_cut_yaml(text: &str) -> bool {
-    let is_list = regex!(r"\A(?:---\s+)?apiVersion: \S+\s+items:\s+- ").is_match(text);
-    is_list && !regex!(r"(?m)^kind: [A-Za-z]*List").is_match(text)
-}
-
-/// If a text is the JSON of objects and was cut off, ends it at its last whole value or message, and closes it.
-pub fn close_json(text: &mut String) -> bool {
-    let is_cut = serde_json::from_str::<IgnoredAny>(text.trim_end()).is_err_and(|error| error.is_eof());
-    let Some((end, closers)) = (is_cut && text.contains("\"metadata\"")).then(|| json_ending(text)).flatten() else {
-        return false;
-    };
-    text.truncate(end);
-    text.extend(closers.into_iter().rev());
-    true
-}
-
-fn json_ending(text: &str) -> Option<(usize, Vec<char>)> {
-    let (mut closers, mut end) = (Vec::new(), 0);
-    for token in
-        regex!(r#""message": ?"(?:[^"\\\n]|\\[^u]|\\u[0-9a-f]{4})*"?|"(?:[^"\\]|\\.)*"?|[\[\]{},]"#).find_iter(text)
-    {
-        match token.as_str() {
-            "{" | "[" if closers.len() >= limits::NESTING => return None,
-            "{" => closers.push('}'),
-            "[" => closers.push(']'),
-            "}" | "]" => drop(closers.pop()?),
-            "," => {
-                end = token.start();
-                continue;
-            }
-            message if message.starts_with("\"message\":") => {
-                let is_open = serde_json::from_str::<IgnoredAny>(&format!("{{{message}}}")).is_err();
-                closers.extend(is_open.then_some('"'));
-            }
-            _ => continue,
-        }
-        end = token.end();
-    }
-    Some((end, closers))
 }
 
 /// A large cluster has thousands of copied CSVs, and nearly all of each is its `spec`, of which only the version is used.

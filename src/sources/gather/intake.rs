@@ -6,6 +6,8 @@ use serde_json::{Value, json};
 
 use super::parts::{Part, Parts};
 use super::remarks::Remark;
+use super::room::Room;
+use crate::model::coverage::Gap;
 use crate::model::objects::{EXTENSION_OWNER_LABEL, ObjectRef, group_of};
 use crate::model::source::{ClusterMark, InputId, Source};
 use crate::model::{Kind, Origin, Snapshot};
@@ -30,8 +32,7 @@ pub struct Intake {
     pub argument: String,
     /// Manifests, which wait until it is known whether there is anything better.
     proposals: Vec<(Value, Source)>,
-    kept_objects: usize,
-    custom_objects: usize,
+    room: Room,
 }
 
 impl Intake {
@@ -50,8 +51,9 @@ impl Intake {
             document["metadata"]["partial"] = true.into();
         }
         if !source.is_observed() {
-            count(&mut self.kept_objects, limits::OBJECTS)?;
-            self.proposals.push((document, source));
+            if self.has_room_for(&document) {
+                self.proposals.push((document, source));
+            }
             return Ok(());
         }
         self.snapshot.now = self.snapshot.now.max(source.time);
@@ -61,8 +63,7 @@ impl Intake {
             self.snapshot.origin = self.snapshot.origin.max(Origin::Gather);
         }
         let Some(kind) = kind_of(&document) else { return self.add_custom(document, source) };
-        let Some(document) = worth_keeping(kind, document) else { return Ok(()) };
-        count(&mut self.kept_objects, limits::OBJECTS)?;
+        let Some(document) = worth_keeping(kind, document).filter(|it| self.has_room_for(it)) else { return Ok(()) };
         if is_partial {
             self.parts.add(kind, document, source);
             return Ok(());
@@ -76,20 +77,36 @@ impl Intake {
         self.note_namespace(&document);
         self.note_cluster(&document, input);
         let Some(kind) = kind_of(&document) else { return self.add_custom(document, source) };
-        count(&mut self.kept_objects, limits::OBJECTS)?;
+        if !self.has_room_for(&document) {
+            return Ok(());
+        }
         self.snapshot.objects.insert_document(kind, document, source).map_err(damaged)
     }
 
     fn add_custom(&mut self, document: Value, source: Source) -> Result<(), Fault> {
         // Secrets are among the built-in kinds, whose groups have no dot.
-        if !group_of(text_at(&document, "/apiVersion")).contains('.') || !is_object(&document) {
+        if !group_of(text_at(&document, "/apiVersion")).contains('.')
+            || !is_object(&document)
+            || !self.has_room_for(&document)
+        {
             return Ok(());
         }
-        count(&mut self.custom_objects, limits::CUSTOM_OBJECTS)?;
+
         self.snapshot.objects.insert_custom(document, source).map_err(damaged)
     }
 
+    fn has_room_for(&mut self, document: &Value) -> bool {
+        let refusal = self.room.take(document).err();
+        if let Some(Some(what)) = &refusal {
+            self.mark_unchecked(what, &Limit::Objects.into());
+        }
+        refusal.is_none()
+    }
+
     fn note_cluster(&mut self, document: &Value, input: InputId) {
+        if document["kind"] == "Node" {
+            self.snapshot.nodes.insert(text_at(document, "/metadata/name").to_owned());
+        }
         self.snapshot.inputs[input.0].cluster.extend(ClusterMark::in_document(document));
     }
 
@@ -130,7 +147,14 @@ impl Intake {
 
     /// Moves the objects that are known in part into the snapshot.
     pub fn settle_parts(&mut self) {
+        let placed = self.snapshot.objects.metadata().filter(|(_, it)| !it.namespace.is_empty());
+        let placed: BTreeSet<_> = placed.map(|(kind, it)| (kind, it.name.clone())).collect();
         for Part { kind, document, source } in std::mem::take(&mut self.parts).into_parts() {
+            // A table's row that has no namespace shows the object of that name which is in view.
+            let name = text_at(&document, "/metadata/name").to_owned();
+            if text_at(&document, "/metadata/namespace").is_empty() && placed.contains(&(kind, name)) {
+                continue;
+            }
             let name = ObjectRef::new(kind.name(), "", text_at(&document, "/metadata/name")).to_string();
             if let Err(error) = self.snapshot.objects.insert_document(kind, document, source) {
                 self.mark_unchecked(&name, &damaged(error));
@@ -143,18 +167,16 @@ impl Intake {
         match coverage.unchecked.len().cmp(&limits::UNCHECKED_ENTRIES) {
             std::cmp::Ordering::Less => coverage.mark_unchecked(what, fault.to_string(), fault.gap()),
             std::cmp::Ordering::Equal => coverage.mark_unchecked("more files", "too many to list", fault.gap()),
+            std::cmp::Ordering::Greater if fault.gap() == Gap::Broken => {
+                coverage.unchecked[limits::UNCHECKED_ENTRIES].gap = Gap::Broken;
+            }
             std::cmp::Ordering::Greater => {}
         }
     }
 }
 
-fn count(counter: &mut usize, limit: usize) -> Result<(), Limit> {
-    *counter += 1;
-    if *counter > limit { Err(Limit::Objects) } else { Ok(()) }
-}
-
 fn damaged(error: serde_json::Error) -> Fault {
-    Fault::Damaged(error.to_string())
+    Fault::Malformed(error.to_string())
 }
 
 fn is_copy(csv: &Value) -> bool {

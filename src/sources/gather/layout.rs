@@ -1,13 +1,18 @@
-//! What a file is for, by its place in the output of `oc adm must-gather` or `oc adm inspect`.
+//! What a file is for, by its place in a must-gather, `oc adm inspect`, an Insights archive or a CI job's artifacts.
 
 use std::collections::BTreeSet;
 
+use super::insights::Record;
 use crate::model::Kind;
 use crate::model::log::ContainerRef;
+use crate::model::objects::group_of_crd;
 use crate::sources::saved;
 
 const NAMESPACED: &str = "namespaces";
 const CLUSTER_SCOPED: &str = "cluster-scoped-resources";
+
+/// What only a gather's or an Insights archive's root has in it.
+const ROOT_MARKS: [&str; 3] = [CLUSTER_SCOPED, "config/olm_operators.json", "insights-operator/gathers.json"];
 
 /// Audit logs, node journals and the like, and what file managers and version control leave behind.
 const IRRELEVANT: &[&str] = &[
@@ -19,6 +24,8 @@ const IRRELEVANT: &[&str] = &[
     "static-pods",
     "pod_network_connectivity_check",
     "insights-data",
+    "insights-operator",
+    "oc_cmds",
     "event-filter.html",
     "aggregated-discovery-api.yaml",
     "aggregated-discovery-apis.yaml",
@@ -48,6 +55,7 @@ pub enum Role {
     /// YAML or JSON. With a topic, it matters only if some operator has to do with that topic.
     Objects(Option<Topic>),
     Log(ContainerRef),
+    Insights(Record),
     /// `unreadable.txt`: the CRDs whose objects could not be listed, each with the error.
     ListErrors,
     /// What `--save` wrote.
@@ -80,7 +88,12 @@ impl Role {
         in_gather.unwrap_or_else(|| match parts[..] {
             [.., saved::FILE_NAME] => Some(Role::Saved),
             [.., "unreadable.txt"] => Some(Role::ListErrors),
-            _ => (!parts.iter().any(|part| IRRELEVANT.contains(part))).then_some(Role::Loose),
+            _ if parts.iter().any(|part| IRRELEVANT.contains(part)) => None,
+            [.., "pods", file] if let Some(container) = ci_log(file) => Some(Role::Log(container)),
+            _ => match parts.iter().rposition(|part| *part == "config") {
+                Some(config) => insights(&parts[config + 1..]),
+                None => Some(Role::Loose),
+            },
         })
     }
 
@@ -98,7 +111,36 @@ impl Role {
 
 /// The root of the gather that a file lies in, with its slash, if the file's path shows that there is one.
 pub fn gather_root<'p>(path: &'p str, folder: &str) -> Option<&'p str> {
-    Some(&path[..folder.len() + path[folder.len()..].find(CLUSTER_SCOPED)?])
+    let inside = &path[folder.len()..];
+    let of_ci = || inside.rfind("pods/").filter(|at| ci_log(&inside[at + "pods/".len()..]).is_some());
+    let start = ROOT_MARKS.iter().find_map(|mark| inside.find(mark)).or_else(of_ci)?;
+    Some(&path[..folder.len() + start])
+}
+
+/// `NAMESPACE_POD_CONTAINER.log`, or `..._previous.log`.
+fn ci_log(file: &str) -> Option<ContainerRef> {
+    let stem = file.trim_end_matches(".gz").strip_suffix(".log").filter(|stem| !stem.contains('/'))?;
+    let (stem, previous) = stem.strip_suffix("_previous").map_or((stem, false), |stem| (stem, true));
+    let [namespace, pod, name] = <[&str; 3]>::try_from(Vec::from_iter(stem.split('_'))).ok()?.map(str::to_owned);
+    Some(ContainerRef { namespace, pod, name, previous })
+}
+
+/// What lies in a folder named `config`. An Insights archive strips its Subscriptions of their status.
+fn insights(path: &[&str]) -> Option<Role> {
+    let object = |kind| Some(Role::Insights(Record::Object(kind)));
+    match *path {
+        ["olm_operators.json"] => Some(Role::Insights(Record::Operators)),
+        ["version.json"] => object(Kind::ClusterVersion),
+        ["clusteroperator", file] if is_document(file) => object(Kind::ClusterOperator),
+        ["pod", _, file] if is_document(file) => object(Kind::Pod),
+        ["pod", namespace, "logs", pod, file] => {
+            let (name, run) = file.strip_suffix(".log")?.rsplit_once('_')?;
+            let [namespace, pod, name] = [namespace, pod, name].map(str::to_owned);
+            Some(Role::Log(ContainerRef { namespace, pod, name, previous: run == "previous" }))
+        }
+        ["subscriptions", _, _] | ["clusteroperator", _, _, ..] => None,
+        _ => Some(Role::Loose),
+    }
 }
 
 /// Whether a loose file lies in one of the folders that a gather's scripts add beside the objects.
@@ -120,6 +162,9 @@ fn namespaced(namespace: &str, path: &[&str]) -> Option<Role> {
             Some(Role::Log(ContainerRef { namespace, pod, name, previous: file.starts_with("previous") }))
         }
         ["pods", _, file] => document_stem(file).map(|_| workloads()),
+        // A product's own gather writes all of a kind into one file, and its own objects under `crs`.
+        [file] if Kind::ALL.iter().any(|kind| kind.plural() == file) => Some(Role::Objects(None)),
+        ["crs", crd, ..] => Some(Role::Objects(Some(Topic::Group(group_of_crd(crd).to_owned())))),
         [file] => document_stem(file).map(|_| Role::Objects(None)),
         [group, plural, ref rest @ ..] => objects(namespace, group, plural, rest),
         [] => None,
@@ -134,6 +179,8 @@ fn objects(namespace: &str, group: &str, plural: &str, rest: &[&str]) -> Option<
     let topic = match Kind::ALL.iter().filter(in_group).find(|kind| kind.plural() == plural) {
         Some(_) if namespace.is_empty() || group.ends_with("operators.coreos.com") => None,
         Some(_) => Some(Topic::Namespace(namespace.to_owned())),
+        // Their names are what `--anonymize` must mask.
+        None if (group, plural) == ("core", "nodes") => None,
         None if BUILT_IN_GROUPS.contains(&group) => return None,
         None => Some(Topic::Group(group.to_owned())),
     };

@@ -5,12 +5,16 @@
 //! ```
 
 mod deferred;
+mod insights;
 mod intake;
 mod layout;
 mod meter;
+mod packing;
 mod parts;
 mod reader;
 mod remarks;
+mod room;
+mod sample;
 mod text;
 mod triage;
 mod unpack;
@@ -66,11 +70,13 @@ fn read_input(path: &Path, reader: &mut Reader, meter: &Meter) -> Result<(), Err
     let name = if path == Path::new("-") { "standard input".to_owned() } else { path.display().to_string() };
     let files_before = reader.files_read;
     reader.intake.argument.clone_from(&name);
+    reader.first_fault = None;
     let outcome = Unpacker { reader, meter }.input(path, &name);
     match outcome {
         Err(fault) if fault.is_of_saved_evidence() => Err(Error::Input { name, fault }),
         _ if reader.files_read == files_before => {
-            Err(Error::Input { name, fault: outcome.err().unwrap_or(Fault::NothingInside) })
+            let inside = reader.first_fault.take().map_or(Fault::NothingInside, Fault::Inside);
+            Err(Error::Input { name, fault: outcome.err().unwrap_or(inside) })
         }
         Err(fault) => {
             reader.intake.mark_unchecked(&format!("part of {name}"), &fault);

@@ -1,24 +1,26 @@
 //! Reads one file at a time, by its role and its content.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{BufRead, BufReader, Read};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use regex::bytes::regex;
 
 use super::deferred::{DEFERRED_BYTES, DeferredFile};
+use super::insights::Record;
 use super::intake::Intake;
 use super::layout::{self, Role, Topic};
+use super::sample::{is_binary, skip_hole, starts_objects};
 use super::triage::Triage;
 use super::{remarks, text};
-use crate::model::coverage::Census;
+use crate::model::coverage::{Census, Gap};
+use crate::model::document;
 use crate::model::log::{ContainerRef, Log};
 use crate::model::objects::is_valid_name;
 use crate::model::source::InputId;
-use crate::sources::documents::parser;
+use crate::sources::documents::fields::is_object;
 use crate::sources::fault::{Fault, Limit};
 use crate::sources::limits;
-use crate::sources::logs::{Scan, Sieve, record};
+use crate::sources::logs::{Scan, Sieve};
 use crate::sources::saved;
 
 pub const BUFFER_BYTES: usize = 128 << 10;
@@ -38,8 +40,12 @@ pub struct Reader<'t> {
     pub files_read: usize,
     /// The folders that are known to be a gather's root.
     roots: BTreeSet<String>,
-    /// The files in folders and archives that were read though no layout gives them a role.
-    loose: BTreeSet<String>,
+    /// The files in folders and archives that were read though no layout gives them a role, each with its place.
+    loose: BTreeMap<String, String>,
+    /// The faults of such files, which are told unless they turn out to be a gather's extras.
+    loose_faults: Vec<(String, Fault)>,
+    /// Why the first file of this input that could not be read, could not.
+    pub first_fault: Option<String>,
 }
 
 impl<'t> Reader<'t> {
@@ -50,24 +56,33 @@ impl<'t> Reader<'t> {
             triage,
             files_read: 0,
             roots: BTreeSet::new(),
-            loose: BTreeSet::new(),
+            loose: BTreeMap::new(),
+            loose_faults: Vec::new(),
+            first_fault: None,
         }
     }
 
     /// What a file in a folder or an archive is for; `None` if it is to be skipped.
-    pub fn role_of(&mut self, path: &str, folder: &str) -> Option<Role> {
-        self.roots.extend(layout::gather_root(path, folder).map(str::to_owned));
+    pub fn role_of(&mut self, path: &str, folder: &str, archive: &str) -> Option<Role> {
+        // A root in one archive says nothing of what lies beside that archive.
+        let place = |path: &str| format!("{archive}:/{path}");
+        self.roots.extend(layout::gather_root(path, folder).map(place));
         let role = Role::in_folder(path, folder)
-            .filter(|role| *role != Role::Loose || !layout::is_gather_extra(path, &self.roots))?;
-        self.loose.extend((role == Role::Loose).then(|| path.to_owned()));
+            .filter(|role| *role != Role::Loose || !layout::is_gather_extra(&place(path), &self.roots))?;
+        self.loose.extend((role == Role::Loose).then(|| (path.to_owned(), place(path))));
         Some(role)
+    }
+
+    fn is_gather_extra(&self, name: &str) -> bool {
+        self.loose.get(name).is_some_and(|place| layout::is_gather_extra(place, &self.roots))
     }
 
     /// Records that a file in a folder or an archive could not be read.
     pub fn note(&mut self, name: &str, role: &Role, fault: Fault) {
+        self.first_fault.get_or_insert_with(|| format!("{name}: {fault}"));
         match (role, &fault) {
             (Role::Log(_) | Role::Loose | Role::ListErrors, Fault::Empty) => {}
-            (Role::Loose, Fault::Binary) if !layout::is_document(name) => {}
+            (Role::Loose, _) => self.loose_faults.push((name.to_owned(), fault)),
             (Role::Log(container), _) => self.triage.note(Topic::Namespace(container.namespace.clone()), name, fault),
             (Role::Objects(Some(topic)), _) => self.triage.note(topic.clone(), name, fault),
             _ => self.intake.mark_unchecked(name, &fault),
@@ -75,6 +90,8 @@ impl<'t> Reader<'t> {
     }
 
     pub fn file(&mut self, name: &str, role: &Role, stream: &mut dyn Read) -> Result<(), Fault> {
+        let mut stream = BufReader::new(stream);
+        skip_hole(&mut stream)?;
         let mut stream = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(stream);
         let (sample, ending) = read_up_to(&mut stream, SAMPLE_BYTES);
         if sample.trim_ascii().is_empty() && sample.len() <= SAMPLE_BYTES {
@@ -90,12 +107,14 @@ impl<'t> Reader<'t> {
                 self.defer(name, topic, stream)
             }
             Role::Objects(_) => self.whole(name, stream),
+            Role::Insights(record) => self.insights(name, *record, stream),
             Role::ListErrors => self.list_errors(stream),
             Role::Saved => self.saved(name, stream),
             Role::Loose if starts_objects(&sample) => self.whole(name, stream),
             Role::Loose => self.loose(name, stream),
         };
-        let was_refused = matches!(outcome, Err(Fault::Limit(_))) && self.intake.objects == objects_before;
+        let was_refused =
+            outcome.as_ref().is_err_and(|fault| fault.gap() == Gap::Limit) && self.intake.objects == objects_before;
         self.files_read += usize::from(!was_refused);
         let released = self.triage.release_known(&self.intake);
         self.read_deferred(released);
@@ -105,10 +124,13 @@ impl<'t> Reader<'t> {
     /// Reads what was held back and has turned out to matter, and lets go of the rest.
     pub fn finish(mut self, wanted_namespace: Option<&str>) -> Intake {
         // An archive can have a gather's other folders before anything that shows it to be one.
-        self.intake
-            .snapshot
-            .logs
-            .retain(|log| !self.loose.contains(&log.source) || !layout::is_gather_extra(&log.source, &self.roots));
+        let logs = std::mem::take(&mut self.intake.snapshot.logs);
+        self.intake.snapshot.logs = logs.into_iter().filter(|log| !self.is_gather_extra(&log.source)).collect();
+        for (name, fault) in std::mem::take(&mut self.loose_faults) {
+            if !self.is_gather_extra(&name) {
+                self.intake.mark_unchecked(&name, &fault);
+            }
+        }
         self.intake.settle_proposals();
         self.intake.settle_parts();
         let workloads = self.triage.release_workloads(&self.intake);
@@ -119,7 +141,9 @@ impl<'t> Reader<'t> {
         self.intake.settle_proposals();
         self.intake.settle_parts();
         self.triage.report_gaps(&mut self.intake);
-        let unplaced = std::mem::take(&mut self.intake.remarks);
+        // Whoever sends one object means it, but a gather has them all.
+        let mut unplaced = std::mem::take(&mut self.intake.remarks);
+        unplaced.retain(|_| self.roots.is_empty());
         remarks::add_to(&mut self.intake.snapshot, unplaced, wanted_namespace, &self.sieves.platform);
         self.intake
     }
@@ -168,7 +192,7 @@ impl<'t> Reader<'t> {
 
     fn text_of(&mut self, input: InputId, name: &str, content: Vec<u8>) -> Result<(), Fault> {
         let text = String::from_utf8(content).unwrap_or_else(|it| String::from_utf8_lossy(it.as_bytes()).into_owned());
-        text::read(name, input, text, &mut self.intake, &self.sieves.platform)
+        text::read(name, input, &text, &mut self.intake, &self.sieves.platform)
     }
 
     fn container_log(&mut self, container: &ContainerRef, stream: &mut dyn Read) -> Result<(), Fault> {
@@ -177,6 +201,13 @@ impl<'t> Reader<'t> {
         self.intake.namespaces.insert(container.namespace.clone());
         self.triage.hold_log(container, log);
         ending
+    }
+
+    fn insights(&mut self, name: &str, record: Record, stream: &mut dyn Read) -> Result<(), Fault> {
+        let (document, input) =
+            (document::parse(&String::from_utf8_lossy(&read_whole(stream)?))?, self.intake.open(name));
+        let objects = record.objects(document).map_err(|error| Fault::Malformed(error.to_string()))?;
+        objects.into_iter().filter(is_object).try_for_each(|object| self.intake.add(object, input))
     }
 
     fn list_errors(&mut self, stream: &mut dyn Read) -> Result<(), Fault> {
@@ -191,7 +222,7 @@ impl<'t> Reader<'t> {
     fn saved(&mut self, name: &str, stream: &mut dyn Read) -> Result<(), Fault> {
         let (content, input) = (read_whole(stream)?, self.intake.open(name));
         for object in saved::load(&content, &mut self.intake.snapshot)? {
-            self.intake.restore(parser::parse(object)?, input)?;
+            self.intake.restore(document::parse(object)?, input)?;
         }
         self.intake.namespaces.extend(self.intake.snapshot.focus.clone());
         Ok(())
@@ -226,17 +257,4 @@ pub fn read_whole(stream: &mut dyn Read) -> Result<Vec<u8>, Fault> {
         (content, _) if content.len() > limits::FILE_BYTES => Err(Limit::File.into()),
         (content, ending) => ending.map(|()| content),
     }
-}
-
-/// Whether a file starts as YAML, JSON or `oc describe` output does, and not as a log.
-fn starts_objects(sample: &[u8]) -> bool {
-    let start =
-        regex!(r#"(?m-u)^(?:- )?(?:apiVersion|items|kind):|^Name:  |^ {0,8}[\[{]*\s*"(?:apiVersion|items|kind)":"#);
-    start.is_match(sample) && (sample.starts_with(b"{") || !record::has_header(sample))
-}
-
-/// A few control characters are at home in a terminal's transcript. One byte in ten of random data is one.
-fn is_binary(sample: &[u8]) -> bool {
-    let odd = sample.iter().filter(|byte| matches!(byte, 0..=6 | 0x0e..=0x1a | 0x1c..=0x1f)).count();
-    odd * 50 > sample.len()
 }

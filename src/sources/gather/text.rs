@@ -5,6 +5,7 @@ use serde_json::Value;
 use super::intake::Intake;
 use super::layout;
 use super::remarks::Remark;
+use crate::model::document::Refusal;
 use crate::model::log::Log;
 use crate::model::source::InputId;
 use crate::sources::documents::fields::is_object;
@@ -26,18 +27,18 @@ struct Text<'a> {
 }
 
 /// Reads as much as can be read, and returns the first fault.
-pub fn read(name: &str, input: InputId, mut text: String, intake: &mut Intake, sieve: &Sieve) -> Result<(), Fault> {
+pub fn read(name: &str, input: InputId, text: &str, intake: &mut Intake, sieve: &Sieve) -> Result<(), Fault> {
     let log = Log { source: name.to_owned(), ..Log::default() };
     let is_document = layout::is_document(name);
     let mut reading =
         Text { intake, input, rest: String::new(), tally: Tally::new(sieve), log, is_document, fault: None };
-    let is_cut = split::close_json(&mut text) || split::is_cut_yaml(&text);
-    let mut pieces = split::pieces(&text).peekable();
-    while let Some(piece) = pieces.next() {
-        reading.piece(&piece, is_cut && pieces.peek().is_none())?;
+    let mut is_cut = false;
+    for piece in split::pieces(&split::without_line_times(text)) {
+        is_cut |= piece.is_cut;
+        reading.piece(&piece)?;
     }
     reading.read_rest()?;
-    let cut = (is_cut && is_document).then(|| Fault::Damaged("it ends in the middle".to_owned()));
+    let cut = (is_cut && is_document).then(|| Fault::Malformed("it ends in the middle".to_owned()));
     let Text { intake, tally, log, fault, .. } = reading;
     let excerpts = tally.finish();
     if !excerpts.is_empty() {
@@ -48,20 +49,24 @@ pub fn read(name: &str, input: InputId, mut text: String, intake: &mut Intake, s
 }
 
 impl Text<'_> {
-    fn piece(&mut self, piece: &Piece, is_cut: bool) -> Result<(), Fault> {
+    fn piece(&mut self, piece: &Piece) -> Result<(), Fault> {
         match piece.parse() {
-            Ok(mut object) if is_object(&object) && (self.is_document || !paste::is_edited(piece.text)) => {
+            Ok(mut object) if is_object(&object) && (self.is_document || !paste::is_edited(&piece.text)) => {
                 let ends_before_status = object["status"].is_null() && !piece.text.ends_with(['\n', '}']);
-                if is_cut || ends_before_status {
+                if piece.is_cut || ends_before_status {
                     object["metadata"]["partial"] = true.into();
                 }
                 return self.object(object);
             }
-            Err(fault @ Fault::Limit(_)) if piece.claims_to_be_object() || self.is_document => {
-                self.fault = Some(fault);
+            Ok(Value::Object(fields)) if fields.is_empty() => return Ok(()),
+            // What is around the objects of a file need not be YAML.
+            Err(Refusal::Invalid) if self.is_document && piece.claims_to_be_object() => {
+                self.fault.get_or_insert(Refusal::Invalid.into());
+            }
+            Err(refusal) if refusal != Refusal::Invalid && (piece.claims_to_be_object() || self.is_document) => {
+                self.fault = Some(refusal.into());
                 return Ok(());
             }
-            Err(fault) if self.is_document => self.fault = self.fault.take().or(Some(fault)),
             _ => {}
         }
         for line in piece.text.split_inclusive('\n').flat_map(in_parts) {

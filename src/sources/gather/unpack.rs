@@ -5,39 +5,15 @@ use std::fs::File;
 use std::io::{self, BufReader, Cursor, Read, Seek};
 use std::path::Path;
 
-use flate2::bufread::MultiGzDecoder;
-use lzma_rust2::XzReader;
 use walkdir::WalkDir;
 use zip::ZipArchive;
 
 use super::layout::Role;
 use super::meter::{Meter, Metered};
+use super::packing::{Packing, head};
 use super::reader::{BUFFER_BYTES, Reader, read_whole};
 use crate::sources::fault::{Fault, Limit};
 use crate::sources::limits;
-
-const TAR_BLOCK_BYTES: u64 = 512;
-
-#[derive(PartialEq)]
-enum Packing {
-    Gzip,
-    Xz,
-    Tar,
-    Zip,
-    None,
-}
-
-impl Packing {
-    fn of(head: &[u8]) -> Packing {
-        match head {
-            [0x1f, 0x8b, ..] => Packing::Gzip,
-            [0xfd, b'7', b'z', b'X', b'Z', 0, ..] => Packing::Xz,
-            [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => Packing::Zip,
-            _ if matches!(head.get(257..263), Some(b"ustar\0" | b"ustar ")) && head.contains(&0) => Packing::Tar,
-            _ => Packing::None,
-        }
-    }
-}
 
 /// A file on its way to the reader.
 #[derive(Clone, Copy)]
@@ -72,7 +48,7 @@ impl Unpacker<'_, '_> {
             let (path, outcome) = match found {
                 Ok(found) if found.file_type().is_file() => {
                     let path = found.into_path();
-                    self.member(&path.to_string_lossy(), &above, 0, |this, entry| this.file(entry, &path))?;
+                    self.member(&path.to_string_lossy(), &above, None, |this, entry| this.file(entry, &path))?;
                     continue;
                 }
                 // What a link within the folder leads to is read under its own name.
@@ -83,7 +59,7 @@ impl Unpacker<'_, '_> {
                 Ok(_) => continue,
                 Err(error) => (error.path().unwrap_or(folder).to_owned(), Err(io::Error::from(error).into())),
             };
-            self.member(&path.to_string_lossy(), &above, 0, |_, _| outcome)?;
+            self.member(&path.to_string_lossy(), &above, None, |_, _| outcome)?;
         }
         Ok(())
     }
@@ -94,13 +70,13 @@ impl Unpacker<'_, '_> {
         &mut self,
         path: &str,
         folder: &str,
-        layers: usize,
+        archive: Option<Entry>,
         read: impl FnOnce(&mut Self, Entry) -> Result<(), Fault>,
     ) -> Result<(), Fault> {
         self.meter.count_file()?;
         let name = &path.replace('\\', "/");
-        let Some(role) = &self.reader.role_of(name, folder) else { return Ok(()) };
-        match read(self, Entry { name, role, layers }) {
+        let Some(role) = &self.reader.role_of(name, folder, archive.map_or("", |it| it.name)) else { return Ok(()) };
+        match read(self, Entry { name, role, layers: archive.map_or(0, |it| it.layers) }) {
             Err(fault) if fault.ends_input() => return Err(fault),
             Err(fault) => self.reader.note(name, role, fault),
             Ok(()) => {}
@@ -113,7 +89,7 @@ impl Unpacker<'_, '_> {
         let (head, metadata) = (head(&mut file)?, file.metadata()?);
         if Packing::of(&head) == Packing::Zip && metadata.is_file() {
             self.meter.count_stored(metadata.len());
-            return self.zip(entry.layers + 1, BufReader::new(file));
+            return self.zip(Entry { layers: entry.layers + 1, ..entry }, BufReader::new(file));
         }
         self.stream(entry, &mut self.meter.stored(head.chain(file)))
     }
@@ -126,21 +102,18 @@ impl Unpacker<'_, '_> {
         let mut whole = head.chain(stream);
         let inner = Entry { layers: entry.layers + 1, ..entry };
         match Packing::of(&head) {
-            Packing::Gzip => {
-                let decoder = MultiGzDecoder::new(BufReader::with_capacity(BUFFER_BYTES, whole));
+            Packing::Compressed(compression) => {
+                let decoder = compression.decoder(BufReader::with_capacity(BUFFER_BYTES, whole));
                 self.stream(inner, &mut self.meter.unpacked(decoder))
             }
-            Packing::Xz => {
-                let decoder = XzReader::new_mem_limit(BufReader::new(whole), true, limits::XZ_MEMORY_KIB);
-                self.stream(inner, &mut self.meter.unpacked(decoder))
-            }
-            Packing::Tar => self.tar(inner.layers, &mut BufReader::with_capacity(BUFFER_BYTES, whole)),
-            Packing::Zip => self.zip(inner.layers, Cursor::new(read_whole(&mut whole)?)),
+            Packing::Unknown(format) => Err(Fault::UnknownArchive(format)),
+            Packing::Tar => self.tar(inner, &mut BufReader::with_capacity(BUFFER_BYTES, whole)),
+            Packing::Zip => self.zip(inner, Cursor::new(read_whole(&mut whole)?)),
             Packing::None => self.reader.file(entry.name, entry.role, &mut whole),
         }
     }
 
-    fn tar(&mut self, layers: usize, stream: &mut dyn Read) -> Result<(), Fault> {
+    fn tar(&mut self, around: Entry, stream: &mut dyn Read) -> Result<(), Fault> {
         // The tar crate holds a long name in memory, however long it claims to be.
         let allowance = Cell::new(limits::TAR_HEADER_BYTES);
         let spend = |bytes| allowance.get().checked_sub(bytes).map(|left| allowance.set(left)).ok_or(Limit::TarHeader);
@@ -150,7 +123,7 @@ impl Unpacker<'_, '_> {
             allowance.set(member.size().saturating_add(limits::TAR_HEADER_BYTES));
             if member.header().entry_type().is_file() {
                 let path = String::from_utf8_lossy(&member.path_bytes()).into_owned();
-                self.member(&path, "", layers, |this, entry| this.stream(entry, &mut member))?;
+                self.member(&path, "", Some(around), |this, entry| this.stream(entry, &mut member))?;
             }
         }
         // A compressed stream's checksum is at its very end.
@@ -159,14 +132,14 @@ impl Unpacker<'_, '_> {
         Ok(())
     }
 
-    fn zip(&mut self, layers: usize, mut file: impl Read + Seek) -> Result<(), Fault> {
+    fn zip(&mut self, around: Entry, mut file: impl Read + Seek) -> Result<(), Fault> {
         let mut archive = match ZipArchive::new(&mut file) {
             Ok(archive) => archive,
-            Err(error) => return self.zip_without_index(layers, file).and(Err(error.into())),
+            Err(error) => return self.zip_without_index(around, file).and(Err(error.into())),
         };
         for index in 0..archive.len() {
             let path = archive.name_for_index(index).transpose()?.unwrap_or_default().into_owned();
-            self.member(&path, "", layers, |this, entry| match archive.by_index(index)? {
+            self.member(&path, "", Some(around), |this, entry| match archive.by_index(index)? {
                 member if member.is_file() => this.stream(entry, &mut this.meter.unpacked(member)),
                 _ => Ok(()),
             })?;
@@ -175,23 +148,16 @@ impl Unpacker<'_, '_> {
     }
 
     /// A zip archive's index is at its end, so one that was cut off can only be read from the front.
-    fn zip_without_index(&mut self, layers: usize, mut file: impl Read + Seek) -> Result<(), Fault> {
+    fn zip_without_index(&mut self, around: Entry, mut file: impl Read + Seek) -> Result<(), Fault> {
         file.rewind()?;
         while let Some(member) = zip::read::read_zipfile_from_stream(&mut file)? {
             let (path, is_file) = (member.name()?.into_owned(), member.is_file());
             let mut content = self.meter.unpacked(member);
             if is_file {
-                self.member(&path, "", layers, |this, entry| this.stream(entry, &mut content))?;
+                self.member(&path, "", Some(around), |this, entry| this.stream(entry, &mut content))?;
             }
             io::copy(&mut content, &mut io::sink())?;
         }
         Ok(())
     }
-}
-
-/// Enough of a stream to tell how it is packed.
-fn head(stream: &mut dyn Read) -> io::Result<Vec<u8>> {
-    let mut head = Vec::with_capacity(TAR_BLOCK_BYTES as usize);
-    stream.take(TAR_BLOCK_BYTES).read_to_end(&mut head)?;
-    Ok(head)
 }

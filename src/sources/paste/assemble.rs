@@ -10,8 +10,9 @@ use super::outline::{self, Node, is_elision};
 use super::prompt::Prompt;
 use super::{describe, events, fragment};
 use crate::model::Objects;
+use crate::model::document;
 use crate::sources::documents::fields::{is_object, kind_of, text_at, texts};
-use crate::sources::documents::{parser, split};
+use crate::sources::documents::split;
 
 /// The fields that seem to be of one object.
 #[derive(Default)]
@@ -55,7 +56,20 @@ fn unwrapped(mut node: Node) -> Vec<Node> {
     }
     let is_caption = node.text.is_empty() && !fragment::is_known_field(node.key()) && node.key.is_some();
     let holds_object = node.child("metadata").or(node.child("status")).is_some_and(|it| !it.children.is_empty());
-    if node.key() == "items" || (is_caption && holds_object) { node.children } else { vec![node] }
+    if node.key() == "items" || (is_caption && holds_object) {
+        node.children
+    } else if is_wrapping(&node) {
+        node.children.into_iter().flat_map(unwrapped).collect()
+    } else {
+        vec![node]
+    }
+}
+
+/// Whether it is no part of an object, but has whole objects somewhere in it, as a task's result does.
+fn is_wrapping(node: &Node) -> bool {
+    let is_object = |node: &Node| node.child("kind").is_some() && node.child("metadata").is_some();
+    let holds_one = |child: &Node| is_object(child) || is_wrapping(child);
+    !is_object(node) && !fragment::is_known_field(node.key()) && node.children.iter().any(holds_one)
 }
 
 /// Groups the outermost fields and items by object.
@@ -146,7 +160,7 @@ fn carried_texts(object: &Value) -> HashSet<String> {
 fn one_line_json(line: &str, prompt: Prompt) -> Vec<Value> {
     let line = line.trim();
     let is_candidate = line.starts_with(['{', '[']) && ["\"status\"", "\"phase\""].iter().any(|key| line.contains(key));
-    let Some(value) = is_candidate.then(|| parser::parse(line).ok()).flatten() else { return Vec::new() };
+    let Some(value) = is_candidate.then(|| document::parse(line).ok()).flatten() else { return Vec::new() };
     if is_object(&value) {
         return vec![value];
     }

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use regex::{Captures, regex};
 
+use super::reindent::reindent;
 use crate::redact::without_controls;
 use crate::sources::logs::record;
 
@@ -34,7 +35,7 @@ pub fn clean(text: &str) -> String {
     for (look_alike, plain) in LOOK_ALIKES {
         text = text.replace(look_alike, plain);
     }
-    let steps = [unquote_printable, strip_margins, uncomment, unwrap_fields, drop_descriptions, break_lines];
+    let steps = [unquote_printable, strip_margins, uncomment, unwrap_fields, drop_descriptions, break_lines, reindent];
     let text = steps.iter().fold(text, |text, step| step(&text).into_owned());
     String::from_utf8_lossy(&record::join_partial_lines(text.as_bytes())).into_owned()
 }

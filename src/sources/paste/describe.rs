@@ -103,6 +103,7 @@ fn pod(fields: &[Node]) -> Value {
         "metadata": {"ownerReferences": owner},
         "spec": {
             "serviceAccountName": text("serviceAccount"),
+    "nodeName": text("node").split('/').next(),
             "containers": each("containers", container),
             "initContainers": each("initContainers", container),
         },

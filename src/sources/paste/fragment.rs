@@ -67,7 +67,8 @@ fn is_top_level(shard: &Value) -> bool {
 /// Whether a shard can be more of the object that has been put together so far.
 pub fn fits(document: &Value, shard: &Value, follows_gap: bool) -> bool {
     if !is_top_level(shard) {
-        return !follows_gap || shard.get("events").is_some();
+        let is_next_step = shard.get("resolving").is_some() && document["status"]["plan"].is_array();
+        return !follows_gap || is_next_step || shard.get("events").is_some();
     }
     let is_head = |value: &Value| !value["metadata"].is_null() || !value["kind"].is_null();
     let has_status_only = !is_head(document) && document["status"].get("conditions").is_some();

@@ -12,7 +12,7 @@ pub mod history;
 mod outline;
 mod passages;
 mod prompt;
-
+mod reindent;
 mod table;
 
 use std::collections::BTreeSet;

@@ -10,8 +10,8 @@ use regex::regex;
 use super::clean::FENCE;
 use super::events;
 use super::prompt::Prompt;
+use crate::model::document::MAX_NESTING;
 use crate::sources::documents::split::indent;
-use crate::sources::limits;
 use crate::sources::logs::record;
 
 /// A field, or an item of a list.
@@ -172,7 +172,7 @@ impl Outline {
 
     fn push(&mut self, mut node: Node) {
         let parents = self.open.iter().take_while(|open| open.rank() < node.rank()).count();
-        self.close_from(parents.min(limits::NESTING));
+        self.close_from(parents.min(MAX_NESTING));
         node.follows_gap = std::mem::take(&mut self.follows_gap);
         self.open.push(node);
     }

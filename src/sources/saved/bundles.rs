@@ -6,9 +6,9 @@
 use serde_json::Value;
 
 use crate::model::bundle::BundleRef;
+use crate::model::document;
 use crate::model::objects::{ConfigMap, InstallPlan};
 use crate::model::{Kind, Objects};
-use crate::sources::documents::parser;
 
 /// Example objects: large, and of no use to a diagnosis.
 const BULKY_ANNOTATIONS: &[&str] =
@@ -46,7 +46,7 @@ fn is_pointer(manifest: &str) -> bool {
 }
 
 fn slim_manifest(manifest: &str) -> Option<String> {
-    let document = parser::parse(manifest).ok()?;
+    let document = document::parse(manifest).ok()?;
     let kind = Kind::of(None, document["kind"].as_str()?).filter(|kind| matches!(kind, Kind::Crd | Kind::Csv))?;
     let mut document = Objects::known_fields(kind, document)?;
     slim(kind, &mut document).ok()?;

@@ -5,7 +5,7 @@ mod selection;
 
 use std::collections::BTreeSet;
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
@@ -61,14 +61,22 @@ pub fn save(snapshot: &Snapshot, asked: &BTreeSet<Lookup>, redactor: &Redactor, 
     if path.metadata().is_ok_and(|existing| !existing.is_file()) {
         return Err(io::Error::other("it exists, and is not a file"));
     }
-    let file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
-    let mut archive = tar::Builder::new(GzEncoder::new(file, Compression::best()));
+    // Packed in memory first, so that there is hardly a moment at which an interrupt would leave a file behind.
+    let mut archive = tar::Builder::new(GzEncoder::new(Vec::new(), Compression::best()));
     archive.append_data(&mut header, FILE_NAME, content.as_slice())?;
-    let mut file = archive.into_inner()?.finish()?;
-    file.flush()?;
+    let packed = archive.into_inner()?.finish()?;
+    let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
+    file.write_all(&packed)?;
     file.as_file().sync_all()?;
     file.persist(path)?;
     Ok(())
+}
+
+/// Whether a file that exists is one of the inputs, or lies in one, by whichever path.
+pub fn is_among(inputs: &[PathBuf], path: &Path) -> bool {
+    let Ok(file) = path.canonicalize() else { return false };
+    let inputs = inputs.iter().map(|input| if input.as_os_str() == "-" { Path::new("/dev/stdin") } else { input });
+    inputs.filter_map(|input| input.canonicalize().ok()).any(|input| file.starts_with(input))
 }
 
 fn evidence(snapshot: &Snapshot, asked: &BTreeSet<Lookup>, redactor: &Redactor) -> serde_json::Result<Value> {

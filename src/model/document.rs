@@ -1,4 +1,4 @@
-//! Parses one document of JSON or YAML, within the limits.
+//! Parses one document of JSON or YAML, from a file or from a bundle, within limits that `docs/tickets.md` states.
 
 use std::cell::Cell;
 use std::fmt;
@@ -6,12 +6,31 @@ use std::fmt;
 use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::{Map, Value};
 
-use crate::sources::fault::{Fault, Limit};
-use crate::sources::limits;
+/// The API server refuses objects over 3 MiB.
+pub const MAX_BYTES: usize = 8 << 20;
+/// With its YAML aliases expanded.
+const MAX_VALUES: usize = 500_000;
+/// The YAML and JSON parsers have the same limit built in.
+pub const MAX_NESTING: usize = 128;
 
-pub fn parse(text: &str) -> Result<Value, Fault> {
-    if text.len() > limits::DOCUMENT_BYTES {
-        return Err(Limit::Document.into());
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+pub enum Refusal {
+    #[error("it is cut short or damaged (not valid YAML or JSON)")]
+    Invalid,
+    #[error("a document in it is larger than the limit of {} MiB", MAX_BYTES >> 20)]
+    Size,
+    #[error(
+        "a document in it has, or its YAML aliases expand to, more than the limit of {MAX_VALUES} values or {} MiB",
+        MAX_BYTES >> 20
+    )]
+    Values,
+    #[error("it is nested deeper than the limit of {MAX_NESTING} levels")]
+    Nesting,
+}
+
+pub fn parse(text: &str) -> Result<Value, Refusal> {
+    if text.len() > MAX_BYTES {
+        return Err(Refusal::Size);
     }
     let budget = Budget::default();
     let seed = Bounded { budget: &budget };
@@ -22,35 +41,35 @@ pub fn parse(text: &str) -> Result<Value, Fault> {
         seed.deserialize(yaml_serde::Deserializer::from_str(text)).map_err(|error| error.to_string())
     };
     outcome.map_err(|error| match budget.exceeded.get() {
-        Some(limit) => limit.into(),
-        None if error.contains("recursion limit") => Limit::Nesting.into(),
-        None if error.contains("repetition limit") => Limit::Values.into(),
-        None => Fault::Damaged("not valid YAML or JSON".to_owned()),
+        Some(refusal) => refusal,
+        None if error.contains("recursion limit") => Refusal::Nesting,
+        None if error.contains("repetition limit") => Refusal::Values,
+        None => Refusal::Invalid,
     })
 }
 
 /// The YAML parser takes in a whole document before any of it can be counted, and in a time that grows with the
 /// square of its brackets' depth. Brackets within strings count here too, so there is room for those.
-fn check_before_yaml(text: &str) -> Result<(), Limit> {
+fn check_before_yaml(text: &str) -> Result<(), Refusal> {
     let (mut separators, mut depth, mut previous) = (0, 0_usize, 0);
     for byte in text.bytes() {
         separators += usize::from(matches!(byte, b',' | b'\n' | b'[' | b'{'));
         match (std::mem::replace(&mut previous, byte), byte) {
             (0x1b, _) => {}
-            (_, b'[' | b'{') if depth > 8 * limits::NESTING => return Err(Limit::Nesting),
+            (_, b'[' | b'{') if depth > 8 * MAX_NESTING => return Err(Refusal::Nesting),
             (_, b'[' | b'{') => depth += 1,
             (_, b']' | b'}') => depth = depth.saturating_sub(1),
             _ => {}
         }
     }
-    if separators > limits::DOCUMENT_VALUES { Err(Limit::Values) } else { Ok(()) }
+    if separators > MAX_VALUES { Err(Refusal::Values) } else { Ok(()) }
 }
 
 #[derive(Default)]
 struct Budget {
     values: Cell<usize>,
     bytes: Cell<usize>,
-    exceeded: Cell<Option<Limit>>,
+    exceeded: Cell<Option<Refusal>>,
 }
 
 /// Builds a JSON value, and stops when that grows past the limits, as it can through aliases.
@@ -64,9 +83,9 @@ impl Bounded<'_> {
         let Budget { values, bytes, exceeded } = self.budget;
         values.update(|count| count + 1);
         bytes.update(|count| count + value.as_str().map_or(0, str::len));
-        if values.get() > limits::DOCUMENT_VALUES || bytes.get() > limits::DOCUMENT_BYTES {
-            exceeded.set(Some(Limit::Values));
-            return Err(E::custom(Limit::Values));
+        if values.get() > MAX_VALUES || bytes.get() > MAX_BYTES {
+            exceeded.set(Some(Refusal::Values));
+            return Err(E::custom(Refusal::Values));
         }
         Ok(value)
     }
