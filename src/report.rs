@@ -24,6 +24,9 @@ pub struct Report {
     pub cluster: Cluster,
     /// One entry for each thing to fix, worst first.
     pub findings: Vec<Finding>,
+    /// The findings that `--ignore` left out.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub muted: Vec<Muted>,
     /// Every operator that was looked at.
     pub operators: Vec<OperatorState>,
     /// What was looked at, as phrases such as "2 Subscriptions".
@@ -87,6 +90,29 @@ pub struct Finding {
     pub symptoms: Vec<Finding>,
 }
 
+/// A finding that `--ignore` left out.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Muted {
+    /// The id of the rule that found it.
+    pub rule: String,
+    /// The operator's namespace, if known.
+    pub namespace: Option<String>,
+    /// The operator's package, if known.
+    pub operator: Option<String>,
+    /// One line.
+    pub summary: String,
+}
+
+/// Why an operator with no finding is not known to be well.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Caveat {
+    /// An error or a warning about it was muted.
+    Muted,
+    /// A live run did not read its pods, or their logs.
+    NotChecked,
+}
+
 /// How sure a finding is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -136,6 +162,9 @@ pub struct OperatorState {
     pub running: Option<String>,
     /// The severity of the worst finding that holds it up; null if none does.
     pub severity: Option<Severity>,
+    /// Why it is not known to be well, even with no finding.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub caveat: Option<Caveat>,
     /// Its objects, from the Subscription down to the pods.
     pub chain: Vec<Link>,
 }

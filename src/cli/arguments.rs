@@ -7,8 +7,9 @@ use std::time::Duration;
 use clap::error::ErrorKind;
 use clap::{Arg, Command, CommandFactory, FromArgMatches, Parser, ValueEnum};
 
-use crate::model::duration;
+use crate::engine::Mute;
 use crate::model::objects::is_valid_name;
+use crate::model::{duration, version};
 use crate::repair::Client;
 use crate::sources::live::ConnectionFlags;
 
@@ -89,6 +90,10 @@ pub struct Arguments {
     #[arg(long, value_name = "DURATION", value_parser = duration::parse_flag, conflicts_with = "files")]
     pub wait: Option<Duration>,
 
+    /// With --wait: also wait until this version runs
+    #[arg(long, value_name = "VERSION", value_parser = version, requires = "wait", hide_short_help = true)]
+    pub to_version: Option<semver::Version>,
+
     /// Save the redacted evidence, for -f to read
     #[arg(long, value_name = "FILE.tar.gz")]
     pub save: Option<PathBuf>,
@@ -113,9 +118,9 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE", hide_short_help = true)]
     pub rules: Vec<PathBuf>,
 
-    /// Mute a rule; repeatable
-    #[arg(long, value_name = "RULE", value_delimiter = ',', hide_short_help = true)]
-    pub ignore: Vec<String>,
+    /// Mute a rule, everywhere or in one namespace; repeatable
+    #[arg(long, value_name = "[NAMESPACE/]RULE", value_delimiter = ',', hide_short_help = true)]
+    pub ignore: Vec<Mute>,
 
     /// Accepted, since scripts pass it to every kubectl command; it has no effect
     #[arg(short = 'v', long = "v", alias = "loglevel", value_name = "LEVEL", num_args = 0..=1, help_heading = CONNECTION)]
@@ -208,6 +213,10 @@ fn namespace(text: &str) -> Result<String, &'static str> {
     } else {
         Err("that is not a namespace's name; to read a file or a folder, use -f")
     }
+}
+
+fn version(text: &str) -> Result<semver::Version, &'static str> {
+    version::parse(text).or_else(|| version::of_csv_name(text)).ok_or("expected a version such as 1.2.0")
 }
 
 #[cfg(test)]

@@ -30,7 +30,8 @@ pub struct Examination {
     pub snapshot: Snapshot,
     /// Not yet redacted.
     pub report: Report,
-    pub unanswered: BTreeSet<Lookup>,
+    /// What the checks looked up by name.
+    pub used: BTreeSet<Lookup>,
     pub redactor: Redactor,
 }
 
@@ -44,11 +45,17 @@ impl<'a> Doctor<'a> {
 
     pub fn examine(&self) -> Result<Examination, Error> {
         let snapshot = self.collect()?;
-        let Diagnosis { report, unanswered } = self.diagnose(&snapshot);
+        let Diagnosis { report, unanswered, mut answered } = self.diagnose(&snapshot);
         if let Some(name) = self.scope.operators.iter().find(|name| !covers(&report, name)) {
             return Err(Error::UnknownOperator { name: name.clone(), in_view: self.packages_in_view(&snapshot) });
         }
-        Ok(Examination { redactor: Redactor::new(&snapshot, self.arguments.anonymize), snapshot, report, unanswered })
+        answered.extend(unanswered);
+        Ok(Examination {
+            redactor: Redactor::new(&snapshot, self.arguments.anonymize),
+            snapshot,
+            report,
+            used: answered,
+        })
     }
 
     fn diagnose(&self, snapshot: &Snapshot) -> Diagnosis {
@@ -81,5 +88,6 @@ impl<'a> Doctor<'a> {
 /// Whether the report says anything of this package. If not, a mistyped name would read as an all-clear.
 fn covers(report: &Report, package: &str) -> bool {
     report.operators.iter().any(|operator| operator.name.package == package)
+        || report.muted.iter().any(|muted| muted.operator.as_deref() == Some(package))
         || report.findings.iter().any(|finding| finding.operator.as_deref() == Some(package))
 }

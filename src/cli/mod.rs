@@ -40,8 +40,8 @@ pub fn run() -> ExitCode {
 
 fn execute(arguments: &Arguments) -> Result<Status, Error> {
     let table = table::load(&arguments.rules)?;
-    for id in &arguments.ignore {
-        table::find(&table, id)?;
+    for mute in &arguments.ignore {
+        table::find(&table, &mute.rule)?;
     }
     if arguments.list_rules || arguments.explain.is_some() {
         return show_rules(arguments, &table);
@@ -50,7 +50,7 @@ fn execute(arguments: &Arguments) -> Result<Status, Error> {
         return Err(Error::SaveOverInput(path.clone()));
     }
     let (examination, doctor, status) = diagnose(arguments, &table)?;
-    let Examination { snapshot, report, unanswered, redactor } = examination;
+    let Examination { snapshot, report, used, redactor } = examination;
     let format = match arguments.output {
         Output::Text => Format::Text { width: terminal::width() },
         Output::Markdown => Format::Markdown,
@@ -59,8 +59,7 @@ fn execute(arguments: &Arguments) -> Result<Status, Error> {
     };
     let printed = terminal::print(&render::report(report, &redactor, format));
     if let Some(path) = &arguments.save {
-        saved::save(&snapshot, &unanswered, &redactor, path)
-            .map_err(|source| Error::Save { path: path.clone(), source })?;
+        saved::save(&snapshot, &used, &redactor, path).map_err(|source| Error::Save { path: path.clone(), source })?;
         terminal::note(&format!("Saved the redacted evidence as {}.", path.display()));
     }
     printed?;
@@ -71,11 +70,11 @@ fn diagnose<'a>(arguments: &'a Arguments, table: &'a RuleTable) -> Result<(Exami
     let session = arguments.files.is_empty().then(|| Session::connect(&arguments.connection)).transpose()?;
     let doctor = Doctor::new(arguments, table, session);
     let examination = match arguments.wait {
-        Some(patience) => wait::until_settled(patience, || doctor.examine())?,
+        Some(patience) => wait::until_settled(patience, arguments.to_version.as_ref(), || doctor.examine())?,
         None => doctor.examine()?,
     };
     let status = match arguments.wait {
-        Some(_) if !wait::is_settled(&examination.report) => Status::Failing,
+        Some(_) if !wait::is_settled(&examination.report, arguments.to_version.as_ref()) => Status::Failing,
         _ => Status::of(&examination.report, arguments.fail_on),
     };
     Ok((examination, doctor, status))

@@ -4,13 +4,17 @@ use std::collections::BTreeMap;
 use std::thread;
 use std::time::{Duration, Instant};
 
+use semver::Version;
+
 use super::doctor::Examination;
 use super::error::Error;
 use super::terminal;
 use crate::model::coverage::{Gap, Unchecked};
+use crate::model::version;
 use crate::redact::mask_credentials;
 use crate::report::{Finding, Report};
 use crate::rules::Severity;
+use crate::words;
 
 const MIN_PAUSE: Duration = Duration::from_secs(2);
 const MAX_PAUSE: Duration = Duration::from_secs(15);
@@ -18,14 +22,27 @@ const MAX_PAUSE: Duration = Duration::from_secs(15);
 /// What is still being waited for: a line to show for each, by an identity that outlasts changes in its wording.
 type Outstanding = BTreeMap<String, String>;
 
-/// Whether nothing is failing or in progress, and every read that could have shown otherwise worked.
-pub fn is_settled(report: &Report) -> bool {
-    !report.findings.iter().any(is_outstanding) && broken_reads(report).next().is_none()
+/// Whether nothing is failing or in progress, every read that could have shown otherwise worked, and the goal runs.
+pub fn is_settled(report: &Report, goal: Option<&Version>) -> bool {
+    !report.findings.iter().any(is_outstanding)
+        && broken_reads(report).next().is_none()
+        && unreached(report, goal).is_none()
+}
+
+/// What runs instead of the goal. Of several operators any may be the one that is meant.
+fn unreached(report: &Report, goal: Option<&Version>) -> Option<String> {
+    let (goal, running) =
+        (goal?, report.operators.iter().filter_map(|it| Some((&it.name.package, it.running.as_ref()?))));
+    let list = words::list(running.clone().map(|(package, version)| format!("{package} {version}")));
+    let is_reached = running.into_iter().any(|(_, it)| version::parse(it).as_ref() == Some(goal));
+    (!is_reached)
+        .then(|| format!("version {goal} does not run yet; {} does", if list.is_empty() { "none" } else { &list }))
 }
 
 /// The first diagnosis that is settled, or the last one when `patience` runs out.
 pub fn until_settled(
     patience: Duration,
+    goal: Option<&Version>,
     examine: impl Fn() -> Result<Examination, Error>,
 ) -> Result<Examination, Error> {
     let start = Instant::now();
@@ -46,10 +63,10 @@ pub fn until_settled(
     };
     let mut shown = Outstanding::new();
     loop {
-        let now = outstanding(&latest);
+        let now = outstanding(&latest, goal);
         changes(&shown, &now).for_each(|line| tell(&line));
         shown = now;
-        if is_settled(&latest.report) {
+        if is_settled(&latest.report, goal) {
             return Ok(latest);
         }
         if start.elapsed() >= patience {
@@ -79,13 +96,17 @@ fn mark_stale(report: &mut Report, error: &Error) {
     report.unchecked.push(Unchecked { what: what.to_owned(), why: error.to_string(), gap: Gap::Broken });
 }
 
-fn outstanding(Examination { report, redactor, .. }: &Examination) -> Outstanding {
+fn outstanding(Examination { report, redactor, .. }: &Examination, goal: Option<&Version>) -> Outstanding {
     let findings = report.findings.iter().filter(|finding| is_outstanding(finding)).map(|finding| {
         let Finding { severity, rule, namespace, operator, subject, summary, .. } = finding;
         (format!("{rule} {namespace:?} {operator:?} {subject:?}"), format!("{severity}[{rule}]: {summary}"))
     });
     let reads = broken_reads(report).map(|it| (it.what.clone(), format!("could not read {}: {}", it.what, it.why)));
-    findings.chain(reads).map(|(identity, line)| (identity, redactor.text(&line).replace('\n', " "))).collect()
+    findings
+        .chain(reads)
+        .chain(unreached(report, goal).map(|line| ("the goal".to_owned(), line)))
+        .map(|(identity, line)| (identity, redactor.text(&line).replace('\n', " ")))
+        .collect()
 }
 
 fn changes<'a>(before: &'a Outstanding, now: &'a Outstanding) -> impl Iterator<Item = String> + 'a {

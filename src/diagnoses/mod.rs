@@ -13,12 +13,13 @@ mod platform;
 mod prelude;
 mod resolution;
 mod rule;
+mod stuck;
 mod workload;
 
 use crate::engine::Family;
 use crate::rules::RuleTable;
 
-/// In the order of `--list-rules`. Pods come last, since the others say which pods matter.
+/// In the order of `--list-rules`. Pods come late, since the others say which pods matter, and last what has no cause.
 pub const FAMILIES: &[Family] = &[
     crds::FAMILY,
     permissions::FAMILY,
@@ -31,6 +32,7 @@ pub const FAMILIES: &[Family] = &[
     kueue::FAMILY,
     operands::FAMILY,
     workload::FAMILY,
+    stuck::FAMILY,
 ];
 
 /// The built-in rules.

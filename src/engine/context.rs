@@ -5,9 +5,10 @@ use std::ops::Deref;
 
 use jiff::{SignedDuration, Timestamp};
 
+use super::mute::Mute;
 use crate::model::objects::*;
 use crate::model::operator::{self, Operator, OperatorId};
-use crate::model::{Origin, Scope, Snapshot, View};
+use crate::model::{Kind, Origin, Scope, Snapshot, View};
 use crate::repair::Client;
 use crate::rules::{Facts, Rule, RuleId, RuleTable, Voice, normalise};
 
@@ -20,8 +21,7 @@ const READ_SKEW: SignedDuration = SignedDuration::from_secs(10);
 pub struct Options<'a> {
     pub table: &'a RuleTable,
     pub scope: &'a Scope,
-    /// The ids of rules to mute.
-    pub ignored: &'a [String],
+    pub ignored: &'a [Mute],
     pub client: &'a Client,
 }
 
@@ -34,6 +34,10 @@ pub struct Context<'a> {
     pub namespace: Option<&'a str>,
     /// That namespace, and those that its copied CSVs lead to.
     namespaces: Option<BTreeSet<&'a str>>,
+    /// Whole pods are in view, and not just rows of a table.
+    pub has_whole_pods: bool,
+    /// One pod is in view, and nothing that it belongs to.
+    is_about_one_pod: bool,
     /// `None` when ages cannot be told.
     clock: Option<Timestamp>,
 }
@@ -55,7 +59,19 @@ impl<'a> Context<'a> {
     ) -> Self {
         let namespace = options.scope.namespace.as_deref().or(snapshot.focus.as_deref());
         let namespaces = namespace.map(|namespace| snapshot.namespaces_behind(namespace));
-        Context { view, operators, options, namespace, namespaces, clock: clock(snapshot) }
+        let has_whole_pods = snapshot.all::<Pod>().any(Resource::is_whole);
+        let is_about_one_pod =
+            snapshot.objects.metadata().filter(|(kind, _)| *kind != Kind::Event).take(2).count() == 1;
+        Context {
+            view,
+            operators,
+            options,
+            namespace,
+            namespaces,
+            has_whole_pods,
+            is_about_one_pod,
+            clock: clock(snapshot),
+        }
     }
 
     pub fn rule(&self, id: RuleId) -> &'a Rule {
@@ -70,6 +86,18 @@ impl<'a> Context<'a> {
 
     pub fn is_paste(&self) -> bool {
         self.origin() == Origin::Paste
+    }
+
+    /// Whether a pod that belongs to no operator in view is to be diagnosed. A whole pod tells whether OLM is behind it.
+    /// Whoever sends one by itself, or pastes a table, means it.
+    pub fn is_meant(&self, pod: &Pod) -> bool {
+        match pod.is_whole() {
+            true => {
+                self.origin() != Origin::Live
+                    && (self.is_about_one_pod || (self.operators.is_empty() && pod.is_operators()))
+            }
+            false => !self.has_whole_pods,
+        }
     }
 
     /// What starts every printed command.

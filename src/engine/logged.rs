@@ -1,12 +1,11 @@
 //! What logs, pasted text and stray events say. These belong to no family: any rule may match them.
 
-use jiff::SignedDuration;
-
+use super::ageing::{FIRST_RETRY, event_has_stopped, has_just_begun, has_stopped};
 use super::context::{Context, GRACE};
 use super::message::Message;
 use super::problem::Problem;
 use super::sighting::Site;
-use crate::model::log::{ContainerRef, Excerpt, Log};
+use crate::model::log::{ContainerRef, Excerpt, Level, Log};
 use crate::model::objects::{
     Csv, CsvPhase, Event, OLM_NAMESPACES, ObjectRef, Pod, Resource, deployment_of_pod, mentions,
 };
@@ -35,8 +34,10 @@ pub fn from_olm_itself<'a>(cx: &Context<'a>, operator: &'a Operator<'a>) -> Vec<
     let controllers = OLM_NAMESPACES.iter().flat_map(|home| cx.within::<Pod>(home)).filter(|pod| pod.is_olms());
     controllers.filter(|pod| pod.is_active()).for_each(|pod| drop(cx.logs_of(pod)));
     let logs = cx.logs().iter().filter(|log| log.container.as_ref().is_some_and(ContainerRef::is_olms));
-    let is_current = |excerpt: &&Excerpt| mentions(&excerpt.text, namespace) && !has_stopped(cx, excerpt);
-    let logged = logs.flat_map(|log| log.excerpts.iter().filter(is_current).map(|excerpt| of_excerpt(log, excerpt)));
+    let logged = logs.flat_map(|log| {
+        let is_current = |excerpt: &&Excerpt| mentions(&excerpt.text, namespace) && !has_stopped(cx, log, excerpt);
+        log.excerpts.iter().filter(is_current).map(|excerpt| of_excerpt(log, excerpt))
+    });
     let is_recent = |event: &&Event| event.reason == "ResolutionFailed" && !cx.is_older(event.time(), GRACE * 4);
     let raised = cx.events_of_namespace(namespace).into_iter().filter(is_recent).map(Message::of_event);
     logged.chain(raised).flat_map(|message| message.about([operator]).sightings(cx)).map(Problem::from).collect()
@@ -49,8 +50,26 @@ fn of_excerpt<'a>(log: &Log, excerpt: &Excerpt) -> Message<'a> {
 }
 
 fn loose<'a>(cx: &Context<'a>, log: &Log, excerpt: &Excerpt) -> Message<'a> {
-    let namespace = cx.namespace.or(log.namespace.as_deref()).unwrap_or_default();
-    Message { is_loose: true, ..of_excerpt(log, excerpt) }.about(candidates(cx)).with(Fact::Namespace, namespace)
+    let mut message =
+        Message { is_loose: true, has_stopped: has_stopped(cx, log, excerpt), ..of_excerpt(log, excerpt) };
+    let level = excerpt.level.filter(|_| log.is_whole);
+    let mut namespace = cx.namespace.or(log.namespace.as_deref()).unwrap_or_default();
+    match excerpt.subject.as_ref().map(|subject| &subject.object) {
+        // OLM tells of its objects' states at the level `info`, the passing ones and the lasting ones alike.
+        Some(object) => {
+            message.may_pass = level == Some(Level::Routine) && has_just_begun(log, excerpt);
+            match Kind::of(None, &object.kind) {
+                Some(Kind::Csv) => (message, namespace) = (message.with(Fact::Csv, &object.name), &object.namespace),
+                Some(Kind::InstallPlan) => {
+                    (message, namespace) = (message.with(Fact::Plan, &object.name), &object.namespace);
+                    message.site = Site::Plan(None);
+                }
+                _ => {}
+            }
+        }
+        None => message.level = level,
+    }
+    message.about(candidates(cx)).with(Fact::Namespace, namespace)
 }
 
 /// `--operator` does not narrow these, or it would pin on the chosen one what another has said.
@@ -66,7 +85,9 @@ fn of_container<'a>(cx: &Context<'a>, log: &Log, container: &ContainerRef) -> Ve
         None => operator.deployment_names().any(|deployment| deployment_of_pod(name) == Some(deployment)),
     };
     let operator = cx.operators_in(namespace).iter().find(runs_it);
-    if !cx.covers_namespace(namespace) || (operator.is_none() && !cx.operators.is_empty()) {
+    // A log that comes with no objects at all is what the input is about.
+    let is_meant = cx.operators.is_empty() && pod.map_or(!cx.has_whole_pods, |pod| cx.is_meant(pod));
+    if !cx.covers_namespace(namespace) || (operator.is_none() && !is_meant) {
         return Vec::new();
     }
     // Between the runs of a crash loop nothing is logged for minutes, and yet nothing has stopped.
@@ -76,17 +97,11 @@ fn of_container<'a>(cx: &Context<'a>, log: &Log, container: &ContainerRef) -> Ve
         site: Site::Log(pod),
         anchor: Some(ObjectRef::new(Kind::Pod.name(), namespace, name)),
         voice: if container.is_olms() { Voice::Platform } else { Voice::Operator },
-        has_stopped: !is_down && has_stopped(cx, excerpt),
+        has_stopped: !is_down && has_stopped(cx, log, excerpt),
         level: (!is_down).then(|| excerpt.level()),
         ..of_excerpt(log, excerpt).about(operator).with(Fact::Namespace, namespace).with(Fact::Pod, name)
     };
     log.excerpts.iter().map(message).collect()
-}
-
-/// Absent for five minutes, and for three times its longest gap between repeats.
-fn has_stopped(cx: &Context, excerpt: &Excerpt) -> bool {
-    let gaps = i64::try_from(excerpt.longest_gap_seconds.saturating_mul(3)).unwrap_or(i64::MAX);
-    cx.is_older(excerpt.last_seen, GRACE.max(SignedDuration::from_secs(gaps)))
 }
 
 /// An event speaks for itself only where its object's own status is not there to speak.
@@ -95,6 +110,18 @@ fn of_stray_event<'a>(cx: &Context<'a>, event: &Event) -> Option<Message<'a>> {
         return None;
     }
     let (about, namespace) = (&event.involved_object, event.namespace());
+    // Beside the pods themselves, a pod's or a ReplicaSet's event is evidence at most.
+    let is_of_olm = Kind::of(None, &about.kind).is_some_and(Kind::is_olms);
+    // A Namespace's event is the resolver's, which raises it again every few seconds while it fails.
+    let was_passing = about.kind == Kind::Namespace.name()
+        && event.is_whole()
+        && cx.age(event.time()).is_some_and(|age| age > FIRST_RETRY);
+    if was_passing
+        || (cx.has_whole_pods && !is_of_olm)
+        || (event.is_whole() && event_has_stopped(cx, event) && !is_of_olm)
+    {
+        return None;
+    }
     let has_spoken = |csv: &Csv| {
         !csv.status.conditions.is_empty() || matches!(csv.status.phase, CsvPhase::Succeeded | CsvPhase::Replacing)
     };

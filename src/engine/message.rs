@@ -11,12 +11,15 @@ use crate::model::version::package_of_csv_name;
 use crate::report::Evidence;
 use crate::rules::{Fact, Facts, Rule, RuleId, Severity, Voice, normalise};
 
-/// A message up to this long is quoted whole; of a longer one, the match and its surroundings.
+/// A message up to this long is quoted whole; of a longer one, the match, its surroundings and the end.
 const QUOTED_WHOLE: usize = 700;
 const QUOTED_BEFORE: usize = 200;
 const QUOTED_AFTER: usize = 250;
+const QUOTED_ENDING: usize = 250;
 /// Nobody reads more of a message that no rule knows.
 const QUOTED_UNKNOWN: usize = 4_000;
+
+const WRITE_CONFLICT: &str = "Operation cannot be fulfilled on";
 
 /// Wordings of OLM's by which a pasted message is known to have been copied from a plan, or from a ClusterExtension.
 const PLAN_WORDINGS: [&str; 9] = [
@@ -47,6 +50,7 @@ pub struct Message<'a> {
     pub is_loose: bool,
     pub is_secondary: bool,
     pub has_stopped: bool,
+    pub may_pass: bool,
 }
 
 impl<'a> Message<'a> {
@@ -79,6 +83,10 @@ impl<'a> Message<'a> {
 
     pub(super) fn sightings(&self, cx: &Context<'a>) -> Vec<Sighting<'a>> {
         let mut matches = cx.options.table.matches(&self.evidence.text, self.voice);
+        // OLM and controllers try a write again by themselves. Only an object's status can say that one failed for good.
+        let is_conflict =
+            |span: &Range<usize>| self.evidence.text.get(span.clone()).is_some_and(|it| it.contains(WRITE_CONFLICT));
+        matches.retain(|it| self.fallback.is_some() || !is_conflict(&it.span));
         let has_specific = !self.is_loose && matches.iter().any(|found| !found.rule.fallback);
         // A rule's patterns often fit several parts of one message, of which one has the names.
         let named: Vec<_> = matches.iter().filter(|it| it.facts.names_something()).map(|it| &it.rule.id).collect();
@@ -88,17 +96,17 @@ impl<'a> Message<'a> {
         let unknown = self.fallback.filter(|_| matches.is_empty());
         let known = matches.into_iter().map(|found| {
             let span = if found.rule.fallback && !self.is_loose { 0..QUOTED_UNKNOWN } else { found.span };
-            self.sighting(found.rule, found.facts, span)
+            self.sighting(cx, found.rule, found.facts, span)
         });
-        known.chain(unknown.map(|rule| self.sighting(cx.rule(rule), Facts::default(), 0..QUOTED_UNKNOWN))).collect()
+        known.chain(unknown.map(|rule| self.sighting(cx, cx.rule(rule), Facts::default(), 0..QUOTED_UNKNOWN))).collect()
     }
 
-    fn sighting(&self, rule: &'a Rule, mut facts: Facts, span: Range<usize>) -> Sighting<'a> {
+    fn sighting(&self, cx: &Context, rule: &'a Rule, mut facts: Facts, span: Range<usize>) -> Sighting<'a> {
         let text = quote(&self.evidence.text, span);
         let site =
             if self.is_loose && matches!(self.site, Site::Elsewhere) { site_of_pasted(&text) } else { self.site };
         facts.fill_from(&self.facts);
-        let culprit = self.culprit(&facts);
+        let culprit = self.culprit(cx, &facts);
         let mut seen = culprit.into_iter().fold(Sighting { facts, ..Sighting::new(rule, site) }, Sighting::blaming);
         seen = seen.holding_up(self.operators.iter().copied().filter(|_| !self.is_loose));
         seen.evidence.push(Evidence { text, source: self.evidence.source.clone(), ..self.evidence });
@@ -106,7 +114,7 @@ impl<'a> Message<'a> {
         packages.into_iter().for_each(|package| seen.facts.set_if_unknown(Fact::Operator, package));
         (seen.is_loose, seen.has_stopped, seen.fallback) = (self.is_loose, self.has_stopped, self.fallback);
         seen.ties.anchors.extend(self.anchor.clone());
-        seen.ties.is_secondary = self.is_secondary;
+        (seen.ties.is_secondary, seen.ties.may_pass) = (self.is_secondary, self.may_pass);
         // Another object's message can quote a pod's trouble, without saying which pod's.
         if rule.is_about_pods() && !matches!(self.site, Site::Pod | Site::Log(_)) {
             (seen.site, seen.is_loose) = (Site::Pod, true);
@@ -118,7 +126,7 @@ impl<'a> Message<'a> {
     }
 
     /// OLM stamps a namespace's trouble on all its Subscriptions, so the culprit is taken from the message.
-    fn culprit(&self, facts: &Facts) -> Option<&'a Operator<'a>> {
+    fn culprit(&self, cx: &Context, facts: &Facts) -> Option<&'a Operator<'a>> {
         let is_named = |operator: &&Operator| {
             operator.subscriptions.iter().any(|it| facts.get(Fact::Subscription) == Some(it.name()))
                 || facts.get(Fact::Package) == Some(&operator.id.package)
@@ -127,10 +135,13 @@ impl<'a> Message<'a> {
                     .filter_map(|fact| facts.get(fact))
                     .any(|csv| operator.claims_csv(csv))
                 || operator.deployment_names().any(|name| facts.get(Fact::Deployment) == Some(name))
+                || (self.is_loose && facts.get(Fact::User).is_some_and(|user| operator.runs_as(user)))
         };
         let all = self.operators.iter().copied();
         let unsettled: Vec<_> = all.clone().filter(|operator| !operator.is_settled()).collect();
         all.clone().find(is_named).or(match (&self.operators[..], &unsettled[..]) {
+            // Being the only operator in a gather ties it to no loose log, unless the user named its namespace.
+            ([_], []) if self.is_loose && !cx.is_paste() && cx.namespace.is_none() => None,
             ([only], _) | (_, [only]) => Some(*only),
             _ if self.is_loose => None,
             _ => unsettled.first().or(self.operators.first()).copied(),
@@ -160,5 +171,12 @@ fn quote(text: &str, span: Range<usize>) -> String {
     let start = if start == 0 { 0 } else { text[..start].rfind(' ').map_or(0, |space| space + 1) };
     let end = text[end..].find(' ').map_or(text.len(), |space| end + space);
     let mark = |is_cut: bool| if is_cut { "..." } else { "" };
-    format!("{}{}{}", mark(start > 0), &text[start..end], mark(end < text.len()))
+    let opening = format!("{}{}", mark(start > 0), &text[start..end]);
+    // Go wraps errors from the inside out, so the cause is at the end.
+    let ending = text.floor_char_boundary(text.len().saturating_sub(QUOTED_ENDING));
+    match text[ending..].find(' ').map(|space| ending + space) {
+        _ if ending <= end => format!("{opening}{}", &text[end..]),
+        Some(ending) => format!("{opening} ...{}", &text[ending..]),
+        None => format!("{opening}..."),
+    }
 }

@@ -4,6 +4,7 @@
 //! Message -> Sighting -> (check) -> Problem -> merge -> link -> Finding
 //! ```
 
+mod ageing;
 mod assessment;
 mod chain;
 mod context;
@@ -13,6 +14,7 @@ mod link;
 mod logged;
 mod merge;
 mod message;
+mod mute;
 mod neighbours;
 mod overview;
 mod problem;
@@ -26,6 +28,7 @@ pub use context::{Context, GRACE, Options};
 pub use family::Family;
 pub use logged::from_olm_itself;
 pub use message::Message;
+pub use mute::Mute;
 pub use neighbours::Problems;
 pub use problem::Problem;
 pub use sighting::{Sighting, Site};
@@ -37,6 +40,8 @@ pub struct Diagnosis {
     pub report: Report,
     /// What the checks looked for and did not see.
     pub unanswered: BTreeSet<Lookup>,
+    /// The objects that they looked up by name, and found.
+    pub answered: BTreeSet<Lookup>,
 }
 
 pub fn diagnose(snapshot: &Snapshot, families: &[Family], options: &Options) -> Diagnosis {
@@ -45,5 +50,7 @@ pub fn diagnose(snapshot: &Snapshot, families: &[Family], options: &Options) -> 
     let mut trees = link::into_trees(&context, merge::merge(examine::problems(&context, families)));
     trees.retain(|tree| tree.problem.seen.concerns_user(&context));
     trees.iter_mut().for_each(|tree| tree.problem.seen.take_namespace_from_evidence());
-    Diagnosis { report: overview::report(snapshot, &context, &trees), unanswered: view.unanswered() }
+    let (muted, trees): (Vec<_>, Vec<_>) = trees.into_iter().partition(|tree| tree.problem.seen.is_muted(&context));
+    let report = overview::report(snapshot, &context, &trees, &muted);
+    Diagnosis { report, unanswered: view.unanswered(), answered: view.answered() }
 }

@@ -6,10 +6,11 @@ use super::context::Context;
 use super::link::Tree;
 use super::sighting::{Sighting, Site};
 use super::{chain, write_up};
-use crate::model::objects::Resource;
+use crate::model::objects::{Csv, Pod, Resource};
 use crate::model::operator::{Operator, OperatorId};
 use crate::model::{Origin, Snapshot};
-use crate::report::{Cluster, Confidence, Finding, OperatorState, Report, SCHEMA_VERSION};
+use crate::repair::ActionKind;
+use crate::report::{Caveat, Cluster, Confidence, Finding, Muted, OperatorState, Report, SCHEMA_VERSION};
 use crate::rules::{Fact, Facts, Severity, template};
 use crate::words;
 
@@ -25,14 +26,23 @@ const COLLECT_WITH_KUBECTL: &[&str] = &[
     "{oc} logs -n {namespace} -l pod-template-hash --all-containers --prefix --timestamps --tail=5000 > pods.log",
 ];
 
-pub fn report<'a>(snapshot: &Snapshot, cx: &Context<'a>, trees: &[Tree<'a>]) -> Report {
+pub fn report<'a>(snapshot: &Snapshot, cx: &Context<'a>, trees: &[Tree<'a>], muted: &[Tree<'a>]) -> Report {
     let findings = write_up::findings(cx, trees);
     let operators: Vec<_> = cx.chosen().collect();
     let mut holding_up: BTreeMap<&OperatorId, Vec<&Sighting>> = BTreeMap::new();
     for seen in trees.iter().map(|tree| &tree.problem.seen) {
         seen.affected.iter().for_each(|id| holding_up.entry(id).or_default().push(seen));
     }
-    let state = |operator: &&Operator| state(operator, holding_up.get(&operator.id).map_or(&[], Vec::as_slice));
+    let muted_failures = muted.iter().map(|tree| &tree.problem.seen).filter(|seen| seen.severity > Severity::Info);
+    let silenced: BTreeSet<_> = muted_failures.flat_map(|seen| &seen.affected).collect();
+    let state = |operator: &&Operator| {
+        let caveat = if silenced.contains(&operator.id) {
+            Some(Caveat::Muted)
+        } else {
+            is_unread(snapshot, operator).then_some(Caveat::NotChecked)
+        };
+        OperatorState { caveat, ..state(operator, holding_up.get(&operator.id).map_or(&[], Vec::as_slice)) }
+    };
     let mut unchecked = snapshot.coverage.unchecked.clone();
     unchecked.sort();
     unchecked.dedup();
@@ -48,8 +58,21 @@ pub fn report<'a>(snapshot: &Snapshot, cx: &Context<'a>, trees: &[Tree<'a>]) -> 
         checked: checked(cx, &operators),
         collect: to_collect(cx, &findings, &operators),
         findings,
+        muted: muted.iter().map(muted_finding).collect(),
         unchecked,
     }
+}
+
+fn muted_finding(Tree { problem, .. }: &Tree) -> Muted {
+    let [namespace, operator] =
+        [Fact::Namespace, Fact::Operator].map(|it| problem.seen.facts.get(it).map(str::to_owned));
+    Muted { rule: problem.seen.rule.id.clone(), namespace, operator, summary: write_up::summary(problem) }
+}
+
+/// A live run reads the workloads only of the operators that were asked about, and as far as it may.
+fn is_unread(snapshot: &Snapshot, Operator { id, .. }: &Operator) -> bool {
+    let was_left_out = !snapshot.chosen.is_empty() && !snapshot.chosen.contains(&id.package);
+    snapshot.origin == Origin::Live && (was_left_out || !snapshot.has_all::<Pod>(&id.namespace))
 }
 
 fn state(operator: &Operator, own: &[&Sighting]) -> OperatorState {
@@ -60,6 +83,7 @@ fn state(operator: &Operator, own: &[&Sighting]) -> OperatorState {
         name: (&operator.id).into(),
         running: operator.running_version().map(str::to_owned),
         severity,
+        caveat: None,
         chain: chain::of(operator, severity > Some(Severity::Info), &pods),
     }
 }
@@ -93,10 +117,19 @@ fn to_collect(cx: &Context, findings: &[Finding], operators: &[&Operator]) -> Ve
     if cx.origin() == Origin::Live || !is_thin {
         return Vec::new();
     }
+    // A fix that only reads is itself the request, and a more exact one.
+    let steps = || failures.iter().flat_map(|finding| &finding.fix.steps);
+    if !failures.is_empty() && steps().all(|step| step.kind == ActionKind::Reading) {
+        return steps().filter_map(|step| step.command.clone()).collect();
+    }
     let mut facts = Facts::default();
     let of_finding = failures.iter().find_map(|finding| finding.namespace.as_deref());
+    let of_copy = cx.in_view::<Csv>().find_map(Csv::copied_from);
     let of_operator = operators.first().map(|operator| operator.id.namespace.as_str());
-    facts.set(Fact::Namespace, of_finding.or(cx.namespace).or(of_operator).unwrap_or_default());
+    facts.set(
+        Fact::Namespace,
+        of_finding.or(of_copy.filter(|_| operators.is_empty())).or(cx.namespace).or(of_operator).unwrap_or_default(),
+    );
     let commands = if cx.options.client.program == "oc" { COLLECT_WITH_OC } else { COLLECT_WITH_KUBECTL };
     commands.iter().map(|command| template::command(command, &facts, &cx.oc()).text).collect()
 }

@@ -129,13 +129,17 @@ impl<'a> Sighting<'a> {
         }
     }
 
-    /// Whether the user asked about it, and has not muted it.
+    /// Whether the user asked about it.
     pub(super) fn concerns_user(&self, cx: &Context) -> bool {
-        let is_in_scope = match self.affected.is_empty() {
+        match self.affected.is_empty() {
             true => cx.covers_namespace(self.namespace()),
             false => self.affected.iter().any(|id| cx.covers(id)),
-        };
-        is_in_scope && !cx.options.ignored.contains(&self.rule.id)
+        }
+    }
+
+    pub(super) fn is_muted(&self, cx: &Context) -> bool {
+        let is_here = |namespace: &String| namespace == self.namespace();
+        cx.options.ignored.iter().any(|mute| mute.rule == self.rule.id && mute.namespace.as_ref().is_none_or(is_here))
     }
 
     /// A fact, or an empty text.

@@ -36,7 +36,7 @@ fn finding<'a>(cx: &Context<'a>, tree: &Tree<'a>, repairs: Option<Vec<Repair>>) 
     let Problem { seen, confidence, in_progress, wording, .. } = &tree.problem;
     let write = |repairs: Vec<_>| repair::remedy(cx.view, cx.operators, cx.options.client, seen.operator, &repairs);
     let Remedy { fix, alternatives, notes } = repairs.map(write).unwrap_or_default();
-    let is_shown = |tree: &&Tree| !cx.options.ignored.contains(&tree.problem.seen.rule.id);
+    let is_shown = |tree: &&Tree| !tree.problem.seen.is_muted(cx);
     let explanation = [wording.explanation.clone().unwrap_or_else(|| seen.rule.explanation.clone())];
     let sentences = explanation.into_iter().chain(wording.notes.clone()).chain(situation(cx, seen)).chain(notes);
     let confirm = seen.rule.confirm.iter().map(|it| template::command(it, &seen.facts, &cx.oc()));
@@ -63,7 +63,7 @@ fn finding<'a>(cx: &Context<'a>, tree: &Tree<'a>, repairs: Option<Vec<Repair>>) 
     }
 }
 
-fn summary(Problem { seen, wording, .. }: &Problem) -> String {
+pub fn summary(Problem { seen, wording, .. }: &Problem) -> String {
     let mut facts = seen.facts.clone();
     if let Some((fact, values)) = &wording.tally {
         facts.set(*fact, values[..values.len().min(MAX_TALLIED)].join(" or "));

@@ -4,6 +4,7 @@ use jiff::Timestamp;
 use regex::regex;
 use serde::{Deserialize, Serialize};
 
+use super::objects::ObjectRef;
 use super::objects::{Pod, Resource, is_olm_controller};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -20,6 +21,12 @@ pub struct Log {
     pub tail: Vec<String>,
     /// The time of the last line, matched or not.
     pub last_time: Option<Timestamp>,
+    /// It came with no pod, but is one program's log and no mere excerpt, so its levels and its clock count.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_whole: bool,
+    /// The lines of a paste that speak of OLM's objects, with their neighbours. An empty one marks a gap.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub narrative: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -44,6 +51,20 @@ pub struct Excerpt {
     /// Of the whole record, whose start the text may lack.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub level: Option<Level>,
+    /// For a line of OLM's own log, the object that it is about.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub subject: Option<Subject>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Subject {
+    /// Its kind is empty if the line does not tell it.
+    pub object: ObjectRef,
+    /// When the line was first logged, since the object was last well.
+    pub since: Option<Timestamp>,
+    /// Silence does not end it: OLM never retries a failed plan, and logs a catalog's state only when it changes.
+    pub is_lasting: bool,
 }
 
 /// The level that a logger gave a record.

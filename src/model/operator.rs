@@ -9,6 +9,9 @@ use super::objects::{
 use super::snapshot::Snapshot;
 use super::version::{self, package_of_csv_name};
 
+/// On what OLM v0 makes for a CSV, the CSV's name.
+const OWNER_LABEL: &str = "olm.owner";
+
 /// A package in a namespace. Either is empty when a paste does not tell it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct OperatorId {
@@ -94,8 +97,23 @@ impl<'a> Operator<'a> {
     pub fn running_version(&self) -> Option<&'a str> {
         match self.extension {
             Some(extension) => Some(extension.status.install.bundle.version.as_str()).filter(|it| !it.is_empty()),
-            None => self.running_csv().map(Csv::version),
+            None => self.running_csv().map(Csv::version).or_else(|| version::split_csv_name(self.deployed_csv()?).1),
         }
+    }
+
+    /// Where no CSV is in view: the one that its Deployments are labelled with, if they have all rolled out.
+    pub fn deployed_csv(&self) -> Option<&'a str> {
+        let owner = |it: &'a Deployment| it.metadata.label(OWNER_LABEL).filter(|_| it.is_rolled_out());
+        let first = owner(self.deployments.first()?).filter(|_| self.csvs.is_empty())?;
+        self.deployments.iter().all(|it| owner(it) == Some(first)).then_some(first)
+    }
+
+    /// Whether one of its Deployments runs as this user.
+    pub fn runs_as(&self, user: &str) -> bool {
+        let declared = self.csvs.iter().flat_map(|csv| &csv.spec.install.spec.deployments).map(|it| &it.spec);
+        let mut accounts =
+            declared.chain(self.deployments.iter().map(|it| &it.spec)).map(|it| &it.template.spec.service_account_name);
+        accounts.any(|account| user == format!("system:serviceaccount:{}:{account}", self.id.namespace))
     }
 
     /// Whether OLM has finished: the wanted CSV is the only one, and it has succeeded.
@@ -107,7 +125,8 @@ impl<'a> Operator<'a> {
                 .or(conditions.of_type("Installed"))
                 .is_some_and(|it| it.reason == "Succeeded");
         }
-        self.csvs.len() == 1 && self.wanted_csv().is_some_and(|csv| csv.status.phase == CsvPhase::Succeeded)
+        let has_succeeded = self.wanted_csv().is_some_and(|csv| csv.status.phase == CsvPhase::Succeeded);
+        (self.csvs.len() == 1 && has_succeeded) || (self.wanted().is_some() && self.deployed_csv() == self.wanted())
     }
 
     /// Whether its Subscription has made a CSV that has not succeeded. A change of channel does not get past that.
@@ -174,8 +193,14 @@ impl Snapshot {
             *newest = newest.filter(|other| recency(other) > recency(plan)).or(Some(plan));
         }
         for deployment in self.all::<Deployment>().filter(|it| !self.has_olm_objects(it.namespace())) {
-            if let Some(owner) = deployment.metadata.label("olm.owner") {
-                let package = deployment.metadata.labelled_package().unwrap_or(package_of_csv_name(owner));
+            if let Some(owner) = deployment.metadata.label(OWNER_LABEL) {
+                let subscriptions = || self.within::<Subscription>(deployment.namespace());
+                let is_its =
+                    |it: &&Subscription| package_of_csv_name(&it.status.current_csv) == package_of_csv_name(owner);
+                let subscribed =
+                    subscriptions().find(|it| it.names_csv(owner)).or_else(|| subscriptions().find(is_its));
+                let package = subscribed.map(Subscription::package).or(deployment.metadata.labelled_package());
+                let package = package.unwrap_or(package_of_csv_name(owner));
                 operators.entry(deployment.namespace(), package).deployments.push(deployment);
             }
         }
@@ -264,7 +289,7 @@ fn is_overtaken(plan: &InstallPlan, operator: &Operator) -> bool {
 fn runs(operator: &Operator, deployment: &Deployment) -> bool {
     let extension = deployment.metadata.label(EXTENSION_OWNER_LABEL);
     operator.csvs.iter().any(|csv| csv.deployment(deployment.name()).is_some())
-        || deployment.metadata.label("olm.owner").is_some_and(|owner| operator.csv(owner).is_some())
+        || deployment.metadata.label(OWNER_LABEL).is_some_and(|owner| operator.csv(owner).is_some())
         || operator.extension.is_some_and(|it| extension == Some(it.name()))
 }
 

@@ -46,6 +46,10 @@ pub struct Snapshot {
     pub now: Option<Timestamp>,
     /// The one namespace that it was collected for, if any. Others are in view only as far as that one leads.
     pub focus: Option<String>,
+    /// The only packages that it was collected for, if it was not for all.
+    pub chosen: Vec<String>,
+    /// It is saved evidence, and so holds nothing that a diagnosis did not use.
+    pub is_selected: bool,
     pub cluster: Cluster,
     pub inputs: Vec<Input>,
     /// The names of the Node objects in the input. Pods name more.

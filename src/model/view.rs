@@ -19,6 +19,7 @@ use super::version::Minor;
 pub struct View<'a> {
     snapshot: &'a Snapshot,
     unanswered: RefCell<BTreeSet<Lookup>>,
+    answered: RefCell<BTreeSet<Lookup>>,
     /// By their namespace and the name of the object that they are about.
     events: BTreeMap<(&'a str, &'a str), Vec<&'a Event>>,
     logs: BTreeMap<&'a ContainerRef, &'a Log>,
@@ -31,11 +32,15 @@ impl<'a> View<'a> {
             events.entry((event.namespace(), event.involved_object.name.as_str())).or_default().push(event);
         }
         let logs = snapshot.logs.iter().filter_map(|log| Some((log.container.as_ref()?, log))).collect();
-        View { snapshot, unanswered: RefCell::default(), events, logs }
+        View { snapshot, unanswered: RefCell::default(), answered: RefCell::default(), events, logs }
     }
 
     pub fn unanswered(&self) -> BTreeSet<Lookup> {
         self.unanswered.borrow().clone()
+    }
+
+    pub fn answered(&self) -> BTreeSet<Lookup> {
+        self.answered.borrow().clone()
     }
 
     fn ask(&self, lookup: Lookup) {
@@ -66,6 +71,11 @@ impl<'a> View<'a> {
     /// The cluster's object of that name. A manifest is none.
     pub fn find<T: Stored>(&self, namespace: &str, name: &str) -> Presence<'a, T> {
         if let Some(object) = self.snapshot.get::<T>(namespace, name).filter(|it| it.metadata().source.is_observed()) {
+            self.answered.borrow_mut().insert(Lookup::Object {
+                kind: T::KIND,
+                namespace: namespace.into(),
+                name: name.into(),
+            });
             return Presence::Found(object);
         }
         let is_absent = self.snapshot.coverage.is_absent(&ObjectRef::new(T::KIND.name(), namespace, name));

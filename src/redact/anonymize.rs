@@ -222,7 +222,10 @@ fn found_by<'t>(contexts: &[&Regex], text: &'t str) -> Vec<&'t str> {
 fn texts(snapshot: &Snapshot) -> Vec<String> {
     let objects = Kind::ALL.iter().flat_map(|kind| snapshot.objects.documents(*kind).unwrap_or_default());
     let custom = snapshot.objects.all_custom().map(|object| object.document.to_string());
-    let logged = snapshot.logs.iter().flat_map(|log| log.excerpts.iter().map(|it| &it.text).chain(&log.tail));
+    let logged = snapshot
+        .logs
+        .iter()
+        .flat_map(|log| log.excerpts.iter().map(|it| &it.text).chain(&log.tail).chain(&log.narrative));
     objects
         .map(|object| object.to_string())
         .chain(custom)

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::document::{Block, Line, Tone};
 use super::finding;
 use crate::model::coverage::Gap;
-use crate::report::{Finding, OperatorName, OperatorState, Report};
+use crate::report::{Caveat, Finding, OperatorName, OperatorState, Report};
 use crate::rules::Severity;
 use crate::words;
 
@@ -22,6 +22,8 @@ pub fn document(report: &Report) -> Vec<Block> {
     let is_unsure = has_broken_reads(report);
     let others: Vec<Line> = undrawn.values().map(|operator| one_line(operator, home, is_unsure)).collect();
     document.extend((!others.is_empty()).then_some(Block::Figure(others)));
+    let muted = report.muted.iter().map(|it| Block::bullet(format!("{} ({})", it.summary, it.rule), Vec::new()));
+    document.extend(Block::section("Muted", muted));
     document.extend(unchecked(report));
     document.extend(request(report));
     document
@@ -53,7 +55,10 @@ fn summary(report: &Report, home: Option<&str>) -> Block {
     };
     let (tone, verdict) = verdict(report);
     let mut headline = Line::new(Tone::Strong, format!("{place}: ")).and(tone, verdict);
-    if !report.unchecked.is_empty() {
+    if !report.muted.is_empty() {
+        headline = headline.and(Tone::Caution, format!(", {} muted", report.muted.len()));
+    }
+    if !report.unchecked.is_empty() || report.operators.iter().any(|it| it.caveat == Some(Caveat::NotChecked)) {
         headline = headline.and(Tone::Caution, ", partly checked");
     }
     let setting = setting(report);
@@ -97,6 +102,8 @@ fn setting(report: &Report) -> Vec<String> {
 fn one_line(operator: &OperatorState, home: Option<&str>, is_unsure: bool) -> Line {
     let label = match operator.severity.filter(|severity| *severity >= Severity::Warning) {
         Some(severity) => Line::new(severity.into(), format!("{severity}:")),
+        None if operator.caveat == Some(Caveat::Muted) => Line::new(Tone::Caution, "muted:"),
+        None if operator.caveat == Some(Caveat::NotChecked) => Line::new(Tone::Caution, "not checked:"),
         None if is_unsure || operator.running.is_none() => Line::new(Tone::Caution, "no failure seen:"),
         None => Line::new(Tone::Good, "ok:"),
     };
@@ -124,7 +131,9 @@ fn unchecked(report: &Report) -> Option<Block> {
 fn request(report: &Report) -> Option<Block> {
     const REQUEST: &str = "To find the root cause we need a little more. Please run these commands on the cluster \
         and send us what they print or write. They only read, and change nothing.";
-    if report.collect.is_empty() {
+    let steps = report.findings.iter().flat_map(|finding| &finding.fix.steps);
+    let shown: BTreeSet<_> = steps.filter_map(|step| step.command.as_ref()).collect();
+    if report.collect.iter().all(|command| shown.contains(command)) {
         return None;
     }
     let has_placeholder = report.collect.iter().any(|command| command.contains("'<"));
@@ -147,7 +156,7 @@ mod tests {
 
     fn operator(package: &str, severity: Option<Severity>, chain: Vec<Link>) -> OperatorState {
         let name = OperatorName { namespace: "shop".into(), package: package.into(), extension: None };
-        OperatorState { name, running: Some("1.0.0".into()), severity, chain }
+        OperatorState { name, running: Some("1.0.0".into()), severity, caveat: None, chain }
     }
 
     fn link(kind: &str, name: &str, state: &str, mark: Option<Mark>, children: Vec<Link>) -> Link {

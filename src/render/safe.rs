@@ -6,7 +6,7 @@ use crate::model::coverage::Unchecked;
 use crate::model::objects::ObjectRef;
 use crate::redact::Redactor;
 use crate::repair::{Alternative, Fix};
-use crate::report::{Cluster, Evidence, Finding, Link, OperatorName, OperatorState, Report};
+use crate::report::{Cluster, Evidence, Finding, Link, Muted, OperatorName, OperatorState, Report};
 
 pub fn redact(report: &mut Report, redactor: &Redactor) {
     Pass(redactor).report(report);
@@ -24,15 +24,19 @@ impl Pass<'_> {
     }
 
     fn report(&self, report: &mut Report) {
-        let Report { schema_version: _, namespace, cluster, findings, operators, checked, unchecked, collect } = report;
+        let Report { schema_version: _, namespace, cluster, findings, muted, operators, checked, unchecked, collect } =
+            report;
         let Cluster { server, kubernetes, openshift } = cluster;
         self.texts([namespace, server, kubernetes, openshift].into_iter().flatten().chain(checked));
         self.commands(collect);
         findings.iter_mut().for_each(|finding| self.finding(finding));
-        for OperatorState { name, running, severity: _, chain } in operators {
+        for OperatorState { name, running, severity: _, caveat: _, chain } in operators {
             self.operator(name);
             self.texts(running);
             self.links(chain);
+        }
+        for Muted { rule: _, namespace, operator, summary } in muted {
+            self.texts([summary].into_iter().chain(namespace).chain(operator));
         }
         for Unchecked { what, why, gap: _ } in unchecked {
             self.texts([what, why]);

@@ -2,6 +2,7 @@
 
 use serde::Deserialize;
 
+use super::pattern::Pattern;
 use super::rule::{GROUPS, Rule, Voice};
 use super::table::RuleTable;
 use super::text::normalise;
@@ -58,7 +59,8 @@ impl RuleTable {
             since: None,
             ..rule
         }));
-        for (index, rule) in self.rules.iter().enumerate().skip(first_new) {
+        for index in first_new..self.rules.len() {
+            let rule = &self.rules[index];
             let has_no_pattern = rule.patterns_for(Voice::Platform).next().is_none();
             let mistake = if self.rules[..index].iter().any(|earlier| earlier.id == rule.id && earlier.since.is_none())
             {
@@ -72,6 +74,8 @@ impl RuleTable {
                 let start = line_of(text, &format!("id: {}", rule.id), 0);
                 RuleFileError { line: line_of(text, &near, start - 1), problem: format!("rule {}: {problem}", rule.id) }
             })?;
+            let Rule { patterns, status_patterns, .. } = &mut self.rules[index];
+            patterns.iter_mut().chain(status_patterns).for_each(Pattern::unload);
         }
         Ok(())
     }

@@ -58,6 +58,11 @@ impl Pattern {
         self.regex.get_or_init(build).as_ref()
     }
 
+    /// Frees the regex, which can take half a megabyte, until it is next needed.
+    pub fn unload(&mut self) {
+        self.regex.take();
+    }
+
     pub fn find_all(&self, text: &str) -> Vec<(Range<usize>, Facts)> {
         let Ok(regex) = self.compile() else { return Vec::new() };
         let matches = regex.captures_iter(text.as_bytes()).map(|captures| {

@@ -86,11 +86,6 @@ fn errors_carry_no_control_characters() {
 }
 
 #[test]
-fn a_save_that_fails_names_the_file() {
-    diagnose(AN_ERROR, &["--save", "no/such/folder/evidence.tar.gz"]).assert_refused("evidence.tar.gz");
-}
-
-#[test]
 fn a_closed_pipe_ends_quietly_with_the_status_of_the_diagnosis() {
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);

@@ -89,3 +89,32 @@ fn a_mistyped_namespace_is_not_waited_for() {
     let Some(cluster) = Cluster::shared() else { return };
     Outcome::from(cluster.plugin().args(["nowhere", "--wait", "10m"]).output().unwrap()).assert_refused("nowhere");
 }
+
+#[test]
+fn it_waits_for_a_change_to_be_taken_up_and_for_the_version_that_is_asked_for() {
+    let Some(cluster) = Cluster::shared() else { return };
+    Installation::healthy("aimed").create(&cluster.api);
+    let run =
+        |more: &[&str]| Outcome::from(cluster.plugin().args(["aimed", "--wait", "1s"]).args(more).output().unwrap());
+    assert_eq!(run(&["--to-version", "v1.0.0"]).status, 0);
+    let elsewhere = run(&["--to-version", "2.0.0"]);
+    assert!(
+        elsewhere.status == 1 && elsewhere.stderr.contains("2.0.0 does not run yet; aimed 1.0.0"),
+        "{}",
+        elsewhere.stderr
+    );
+    let subscription = "/apis/operators.coreos.com/v1alpha1/namespaces/aimed/subscriptions/aimed";
+    cluster.api.patch(subscription, &json!({"spec": {"channel": "fast"}}));
+    assert_eq!(run(&[]).status, 1);
+}
+
+#[test]
+fn an_operator_that_was_left_out_of_a_save_is_not_called_ok() {
+    let Some(cluster) = Cluster::shared() else { return };
+    ["chosen", "left-out"].iter().for_each(|name| Installation::healthy(name).create(&cluster.api));
+    let folder = tempfile::tempdir().unwrap();
+    let saved = folder.path().join("case.tar.gz");
+    cluster.plugin().args(["-A", "--operator", "chosen", "--save"]).arg(&saved).output().unwrap();
+    let report = Outcome::from(cluster.plugin().arg("-f").arg(saved).output().unwrap()).stdout;
+    assert!(report.contains("not checked: left-out") && report.contains("ok: chosen"), "{report}");
+}

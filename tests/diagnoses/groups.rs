@@ -81,3 +81,13 @@ fn a_group_is_widened_only_if_every_operator_in_it_agrees() {
     let shared = cluster.with_operator("geo", "globe").with_csv("globe.v1.0.0", modes("OwnNamespace"));
     assert_eq!(shared.diagnose().confirmed("install-mode-unsupported").commands(), "");
 }
+
+#[test]
+fn a_group_is_created_only_where_there_is_none() {
+    let report = Cluster::healthy().uninstalled().without("OperatorGroup", "geo/main").diagnose();
+    let commands = report.only("operator-group-missing").commands();
+    assert!(
+        commands.starts_with(r#"groups=$(oc get operatorgroups -n geo -o name) && test -z "$groups" && "#),
+        "{commands}"
+    );
+}

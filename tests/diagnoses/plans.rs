@@ -130,3 +130,19 @@ fn an_override_beats_the_operators_own_veto() {
     );
     assert!(!forced.diagnose().failures().contains(&"operator-not-upgradeable"));
 }
+
+#[test]
+fn a_rejected_certificate_is_a_warning_alone_and_the_cause_of_a_failed_call() {
+    let line = "http: TLS handshake error from 10.0.0.7:41822: remote error: tls: bad certificate";
+    assert_eq!(
+        Cluster::healthy().logs(line).diagnose().only("webhook-certificate-rejected").severity,
+        crate::report::Severity::Warning
+    );
+    Cluster::pasted(line).diagnose().assert_quiet();
+    let call = r#"failed calling webhook "check.example.com": Post "https://a.geo.svc": x509: certificate signed by unknown authority"#;
+    let report = Cluster::pasted(call).diagnose();
+    assert_eq!(
+        crate::report::rules(&report.only("admission-webhook-blocking").causes),
+        ["webhook-certificate-rejected"]
+    );
+}

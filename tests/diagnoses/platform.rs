@@ -129,3 +129,26 @@ fn a_pod_is_olms_only_in_olms_namespace() {
     });
     Cluster::healthy().with("Pod", "geo/catalog-operator-7f-q2m8c", crashing).gathered().diagnose().assert_quiet();
 }
+
+#[test]
+fn a_change_that_olm_has_yet_to_act_on_is_in_progress() {
+    let changed = |manager: &str, time: &str| {
+        let writers = json!([{"manager": manager, "time": time}]);
+        Cluster::healthy().with_subscription(json!({"metadata": {"managedFields": writers}}))
+    };
+    changed("kubectl-patch", NOW).diagnose().assert_in_progress();
+    crate::resolution::offering(changed("kubectl-patch", JUST_NOW), "atlas", "2.0.0").diagnose().assert_in_progress();
+    for settled in [
+        changed("kubectl-patch", JUST_NOW),
+        changed("olm", NOW),
+        crate::resolution::offering(changed("kubectl-patch", NOW), "atlas", "1.0.0"),
+    ] {
+        assert!(settled.diagnose().findings.is_empty());
+    }
+}
+
+#[test]
+fn a_kind_that_only_openshift_serves_is_no_missing_crd() {
+    let error = r#"no matches for kind "Route" in version "route.openshift.io/v1""#;
+    Cluster::healthy().logs(error).diagnose().only("required-api-missing");
+}

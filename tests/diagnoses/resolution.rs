@@ -3,7 +3,7 @@ use serde_json::json;
 use crate::cluster::*;
 use crate::report::Severity;
 
-fn offering(cluster: Cluster, package: &str, head: &str) -> Cluster {
+pub fn offering(cluster: Cluster, package: &str, head: &str) -> Cluster {
     let name = format!("{package}.v{head}");
     let channel =
         json!({"name": "stable", "currentCSV": name, "currentCSVDesc": {"version": head}, "entries": [{"name": name}]});

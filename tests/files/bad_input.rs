@@ -9,7 +9,7 @@ fn an_empty_binary_or_missing_input_is_named() {
         folder(&vec![("empty.txt".to_owned(), b" \n".into()), ("logo.png".to_owned(), b"\x89PNG\0\0\x01".into())]);
     on_path(&case.path().join("empty.txt"), &[]).assert_refused("empty.txt: it is empty");
     on_path(&case.path().join("logo.png"), &[]).assert_refused("logo.png: it is binary");
-    on_path(case.path(), &[]).assert_refused("it holds no objects, logs or text");
+    on_path(case.path(), &[]).assert_refused("empty.txt: it is empty");
     on_path(Path::new("gone.yaml"), &[]).assert_refused("cannot read gone.yaml");
     on_stdin(gzip(b""), &[]).assert_refused("standard input: it is empty");
     on_stdin(&gzip(DUMP.as_bytes())[..12], &[]).assert_refused("cut short");
@@ -62,4 +62,17 @@ fn links_are_not_followed_out_of_the_input_or_in_circles() {
     let run = on_path(&input, &[]);
     assert_eq!(run.rules(), [RULE]);
     run.assert_unchecked("file.log: it is a link");
+}
+
+#[test]
+fn a_flood_of_one_kind_leaves_room_for_the_operators_objects() {
+    let report = |number| {
+        format!(
+            r#"{{"apiVersion":"scan.example.org/v1","kind":"Report","metadata":{{"name":"r{number}","uid":"{number}"}}}}"#
+        )
+    };
+    let flood: Vec<String> = (0..20_001).map(report).collect();
+    let run = on_stdin(format!("{}\n{DUMP}", flood.join("\n")), &[]);
+    run.assert_unchecked("Report objects after the first 20000");
+    assert_eq!(run.findings()[0]["evidence"], on_stdin(DUMP, &[]).findings()[0]["evidence"]);
 }

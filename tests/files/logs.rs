@@ -85,3 +85,17 @@ fn a_failure_is_found_in_the_middle_of_a_very_long_line() {
     let padding = "fine ".repeat(500_000);
     assert_eq!(on_stdin(format!("{padding}{DENIAL} {padding}"), &[]).rules(), ["rbac-forbidden"]);
 }
+
+#[test]
+fn a_run_of_nuls_is_a_hole_in_a_text() {
+    for before in [String::new(), "starting\n".to_owned()] {
+        assert_eq!(on_stdin(format!("{before}{}{DENIAL}\n", "\0".repeat(20_000)), &[]).rules(), ["rbac-forbidden"]);
+    }
+}
+
+#[test]
+fn the_end_of_a_long_message_is_kept() {
+    let line =
+        format!(r#"Failed to pull image "example/ledger:1": {}manifest unknown"#, "mirror also failed: ".repeat(70));
+    assert!(on_stdin(line, &[]).findings()[0]["evidence"][0]["text"].as_str().unwrap().ends_with("manifest unknown"));
+}

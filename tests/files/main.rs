@@ -3,7 +3,9 @@
 mod archives;
 mod bad_input;
 mod gathers;
+mod layouts;
 mod logs;
+mod noise;
 mod pastes;
 mod plugin;
 mod properties;
@@ -11,3 +13,5 @@ mod redaction;
 mod samples;
 mod saving;
 mod several_inputs;
+mod stuck;
+mod wrappings;

@@ -67,3 +67,38 @@ fn a_table_whose_rows_could_be_anything_is_known_by_its_command() {
 fn prose_in_which_nothing_is_recognised_is_no_error() {
     assert_eq!(on_stdin("Hello,\nour upgrade is stuck.", &[]).status, Some(0));
 }
+
+#[test]
+fn yaml_that_lost_its_indentation_still_gives_its_names() {
+    let paste = "status:\nmessage: one or more requirements couldn't be found\nphase: Pending\nreason: RequirementsNotMet\n\
+        requirementStatus:\n- group: ''\nkind: ServiceAccount\nmessage: Service account does not exist\nname: ledger-keeper\n\
+        status: NotPresent\nversion: v1\n";
+    let finding = &on_stdin(paste, &[]).findings()[0];
+    assert!(finding["rule"] == "rbac-requirement-unmet" && finding.to_string().contains("ledger-keeper"), "{finding}");
+}
+
+#[test]
+fn a_plans_steps_in_separate_documents_add_up() {
+    let step =
+        |name: &str| format!("resolving: ledger.v1.0.0\nresource:\n  kind: Role\n  name: {name}\nstatus: Unknown\n");
+    let saved = round_trip([step("first"), step("second")].join("---\n").into(), &[]).2;
+    assert_eq!((saved.matches("\"InstallPlan\"").count(), saved.matches("\"resolving\"").count()), (1, 2), "{saved}");
+}
+
+#[test]
+fn a_tables_row_with_no_namespace_is_the_csv_in_view() {
+    let table = "NAME  DISPLAY  VERSION  REPLACES  PHASE\nledger-operator.v2.0.0  Ledger  2.0.0    Pending\n";
+    let files = vec![("csv.txt".to_owned(), table.into()), ("dump.yaml".to_owned(), crate::samples::DUMP.into())];
+    assert_eq!(on_stdin(crate::samples::tar(&files), &[]).report()["operators"].as_array().unwrap().len(), 1);
+}
+
+#[test]
+fn a_catalogs_pod_is_named_by_its_catalog() {
+    let rules =
+        |rows: &str| on_stdin(format!("$ oc get pods -n olm\nNAME READY STATUS RESTARTS AGE\n{rows}"), &[]).rules();
+    let replaced = "maps-catalog-b2c4d 0/1 Terminating 0 3s\nmaps-catalog-f5g6h 0/1 Terminating 0 2s\nmaps-catalog-j7k8l 0/1 Pending 0 1s\n";
+    assert_eq!(rules("maps-catalog-x7k2p 0/1 CrashLoopBackOff 9 1h\n"), ["catalog-pod-restarting"]);
+    assert_eq!(rules(replaced), ["catalog-pod-restarting"]);
+    assert_eq!(rules("maps-catalog-x7k2p 1/1 Running 0 1h\nmaps-catalog-b2c4d 0/1 Pending 0 2s\n"), [""; 0]);
+    assert_eq!(rules(&format!("{}x7k2p 0/1 Init:Error 0 9m\n", "1f".repeat(29))), ["bundle-unpack-failed"]);
+}

@@ -96,6 +96,17 @@ pub fn xz(content: &[u8]) -> Vec<u8> {
     encoder.write_all(content).and_then(|()| encoder.finish()).expect("room")
 }
 
+pub fn bzip2(content: &[u8]) -> Vec<u8> {
+    let mut encoder = bzip2::write::BzEncoder::new(Vec::new(), bzip2::Compression::fast());
+    encoder.write_all(content).and_then(|()| encoder.finish()).expect("room")
+}
+
+/// In two frames, as parallel compressors write it.
+pub fn zstd(content: &[u8]) -> Vec<u8> {
+    let frame = |part| ruzstd::encoding::compress_to_vec(part, ruzstd::encoding::CompressionLevel::Fastest);
+    content.chunks(content.len() / 2 + 1).flat_map(frame).collect()
+}
+
 /// Each paste, and the rules that it must raise. A file is named after its rule, or `none`.
 pub fn pastes() -> Vec<(String, Vec<String>)> {
     let mut paths: Vec<PathBuf> =

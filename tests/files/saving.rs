@@ -102,3 +102,46 @@ fn a_failed_save_leaves_the_folder_as_it_was() {
     #[cfg(unix)]
     assert_eq!(std::os::unix::fs::MetadataExt::mode(&path.metadata().unwrap()) & 0o777, 0o600);
 }
+
+#[test]
+fn saving_over_an_input_is_refused_by_any_path() {
+    let case = crate::samples::folder(&vec![("in/gather.tar".to_owned(), tar(&gather(&objects())))]);
+    let (file, roundabout) = (case.path().join("in/gather.tar"), case.path().join("in/../in/gather.tar"));
+    let before = fs::read(&file).unwrap();
+    for input in [&file, case.path()] {
+        on_path(input, &["--save", roundabout.to_str().unwrap()]).assert_refused("gather.tar, which is an input");
+    }
+    assert_eq!(fs::read(&file).unwrap(), before);
+}
+
+#[test]
+fn a_failed_save_still_prints_the_report() {
+    let run = on_stdin(DUMP, &["--save", "no/such/folder/case.tar.gz"]);
+    run.assert_refused("no/such/folder/case.tar.gz");
+    assert_eq!(run.rules(), [RULE]);
+}
+
+#[test]
+fn the_operators_neighbours_are_not_saved() {
+    let beside = |api: &str, kind: &str| {
+        let metadata = json!({"name": "bystander", "namespace": NAMESPACE, "uid": kind});
+        json!({"apiVersion": api, "kind": kind, "metadata": metadata, "involvedObject": {"kind": "Pod", "name": "bystander"}})
+    };
+    let core = ["Pod", "Event", "Service", "ServiceAccount"].map(|kind| beside("v1", kind));
+    let all =
+        [&objects()[..], &core, &[beside("apps/v1", "Deployment"), beside("scan.example.org/v1", "Report")]].concat();
+    let (first, second, text) = round_trip(json!(all).to_string().into(), &[]);
+    assert!(first.findings() == second.findings() && !text.contains("bystander"));
+}
+
+#[test]
+fn no_nodes_name_survives_anonymizing() {
+    let mut all = objects();
+    object(&mut all, "Pod")["spec"]["nodeName"] = "bigbank-worker-a".into();
+    all.push(json!({"apiVersion": "v1", "kind": "Node", "metadata": {"name": "bigbank-master-0.corp", "uid": "n"}}));
+    let mut files = gather(&all);
+    let line = format!("E0304 10:00:00.0 1 a.go:1] drain bigbank-worker-a of etcd-bigbank-master-0: {DENIAL}");
+    files.push((log_path("current.log"), line.into()));
+    let (first, _, text) = round_trip(tar(&files), &["--anonymize"]);
+    assert!(first.stdout.contains("drain host-") && !first.stdout.contains("bigbank") && !text.contains("bigbank"));
+}

@@ -1,6 +1,7 @@
 //! Catalogs, and the bundles that are unpacked from them.
 
 pub mod bundles;
+mod churn;
 mod cluster_catalogs;
 mod sources;
 mod unpacking;
@@ -10,7 +11,7 @@ use super::prelude::*;
 pub const FAMILY: Family = Family {
     table: include_str!("rules.yaml"),
     readers: &[sources::statuses, cluster_catalogs::statuses, unpacking::events],
-    detectors: &[sources::detect_disconnected, unpacking::detect_stalled],
+    detectors: &[sources::detect_disconnected, churn::detect, unpacking::detect_stalled, unpacking::detect_failed_rows],
     checks: &[
         (rule::CATALOG_UNREACHABLE, sources::unreachable),
         (rule::CATALOG_MISSING, sources::missing),

@@ -46,6 +46,22 @@ pub fn detect_stalled<'a>(cx: &Context<'a>) -> Vec<Problem<'a>> {
     cx.examined().filter_map(detect).collect()
 }
 
+/// A table shows an unpack pod only by its name: most of a hash, and five characters.
+pub fn detect_failed_rows<'a>(cx: &Context<'a>) -> Vec<Problem<'a>> {
+    let has_failed = |pod: &&Pod| {
+        let mut exits = pod.container_statuses().filter_map(|status| status.state.terminated.as_ref());
+        !pod.is_whole()
+            && exits.any(|exit| exit.reason == "Error")
+            && regex::regex!("^[0-9a-f]{58}[a-z0-9]{5}$").is_match(pod.name())
+    };
+    let sight = |pod: &Pod| {
+        let seen = Sighting { is_loose: true, ..Sighting::new(cx.rule(rule::BUNDLE_UNPACK_FAILED), Site::Elsewhere) };
+        seen.with(Fact::CatalogNamespace, pod.namespace())
+            .showing(pod.reference(), "unpacks a bundle, and ended in Error")
+    };
+    cx.in_view::<Pod>().filter(has_failed).filter(|pod| cx.is_meant(pod)).map(|pod| sight(pod).into()).collect()
+}
+
 pub fn failed<'a>(cx: &Context<'a>, seen: &Sighting<'a>) -> Verdict<'a> {
     let of_subscription = seen.operator.and_then(Operator::subscription).map(|it| it.spec.source_namespace.as_str());
     let namespace = seen.facts.get(Fact::CatalogNamespace).or(of_subscription).unwrap_or_default();

@@ -3,6 +3,18 @@
 use crate::diagnoses::platform::apis::{crd_in_message, judge_by_discovery};
 use crate::diagnoses::prelude::*;
 
+/// OpenShift's own API server serves these, so no CRD would help.
+const OPENSHIFT_ONLY_GROUPS: [&str; 8] = [
+    "apps.openshift.io",
+    "build.openshift.io",
+    "image.openshift.io",
+    "route.openshift.io",
+    "project.openshift.io",
+    "template.openshift.io",
+    "user.openshift.io",
+    "oauth.openshift.io",
+];
+
 pub fn missing<'a>(cx: &Context<'a>, seen: &Sighting<'a>) -> Verdict<'a> {
     let Site::Requirement(csv, Requirement { name, .. }) = seen.site else { return kind_missing(cx, seen) };
     let mut found = Assessment::default();
@@ -39,7 +51,10 @@ fn kind_missing<'a>(cx: &Context<'a>, seen: &Sighting<'a>) -> Verdict<'a> {
             found.instead(rule::CRD_VERSION_NOT_SERVED)
         };
     }
-    if !seen.has(Fact::Group) && !kind.is_empty() {
+    if OPENSHIFT_ONLY_GROUPS.contains(&seen.fact(Fact::Group)) {
+        return found.instead(rule::REQUIRED_API_MISSING);
+    }
+    if !seen.has(Fact::Group) && !kind.is_empty() && !version.is_empty() {
         let operator = seen.facts.get(Fact::Operator).unwrap_or("The operator");
         found.summarize(format!("{operator} watches {version} {kind}, which is not served"));
     }

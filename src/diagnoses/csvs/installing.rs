@@ -40,7 +40,10 @@ pub fn api_service_unhealthy<'a>(cx: &Context<'a>, seen: &Sighting<'a>) -> Verdi
 pub fn detect_unexplained<'a>(cx: &Context<'a>, known: &Problems<'a>) -> Vec<Problem<'a>> {
     let mut problems = Vec::new();
     for operator in cx.examined() {
-        let Some(csv) = operator.csvs.iter().rfind(|csv| csv.is_unfinished()) else { continue };
+        let Some(csv) = operator.csvs.iter().rfind(|csv| csv.is_unfinished()).filter(|csv| !csv.is_only_a_phase())
+        else {
+            continue;
+        };
         let explains = |seen: &&Sighting| match seen.site {
             _ if seen.severity == Severity::Info => false,
             Site::Plan(_) => true,

@@ -50,7 +50,9 @@ pub fn last_failure(csv: &Csv) -> Option<&CsvTransition> {
     let was_installed_since = attempt[index..].iter().any(|entry| entry.reason == "InstallSucceeded");
     match attempt[index].reason.as_str() {
         "InstallCheckFailed" | "APIServiceInstallFailed" => Some(&attempt[index]),
-        "InstallComponentFailed" | "InstallComponentFailedNoRetry" if !was_installed_since => Some(&attempt[index]),
+        "InstallComponentFailed" | "InstallComponentFailedNoRetry" | "OwnerConflict" if !was_installed_since => {
+            Some(&attempt[index])
+        }
         _ => None,
     }
 }

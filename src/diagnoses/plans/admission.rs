@@ -30,3 +30,25 @@ pub fn blocking<'a>(cx: &Context<'a>, seen: &Sighting<'a>) -> Verdict<'a> {
         is_down => found.confirmed_if(is_down == Some(true)),
     }
 }
+
+/// cert-manager's and OpenShift's requests to have a `caBundle` written.
+const CA_INJECTIONS: [&str; 2] = ["cert-manager.io/inject-ca-from", "service.beta.openshift.io/inject-cabundle"];
+
+pub fn certificate_rejected<'a>(cx: &Context<'a>, seen: &Sighting<'a>) -> Verdict<'a> {
+    let mut found = Assessment::default();
+    if !seen.has(Fact::Caller) && seen.evidence.iter().all(|line| line.count == 1) {
+        found.rate(Severity::Info);
+    }
+    let validating = cx.everywhere::<ValidatingWebhooks>().map(|it| (it.reference(), &it.metadata, &it.webhooks));
+    let mutating = cx.everywhere::<MutatingWebhooks>().map(|it| (it.reference(), &it.metadata, &it.webhooks));
+    for (configuration, metadata, hooks) in validating.chain(mutating) {
+        let mut services = hooks.iter().filter_map(|hook| hook.client_config.service.as_ref());
+        if services.any(|service| service.namespace == seen.namespace()) {
+            let owner = metadata.label("olm.owner").map_or("no CSV".to_owned(), |csv| format!("CSV {csv}"));
+            let injection = CA_INJECTIONS.iter().find(|key| metadata.annotation(key).is_some());
+            let injection = injection.map(|key| format!(", and has the annotation {key}")).unwrap_or_default();
+            found.show(configuration, format!("belongs to {owner}{injection}"));
+        }
+    }
+    found.likely()
+}

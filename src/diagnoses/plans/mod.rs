@@ -14,6 +14,7 @@ pub const FAMILY: Family = Family {
     checks: &[
         (rule::APPROVAL_PENDING, waiting::approval_pending),
         (rule::INSTALL_PLAN_MISSING, waiting::missing),
+        (rule::WEBHOOK_CERTIFICATE_REJECTED, admission::certificate_rejected),
         (rule::ADMISSION_WEBHOOK_BLOCKING, admission::blocking),
         (rule::INSTALL_PLAN_STEP_FAILED, failed::step_failed),
     ],

@@ -66,6 +66,7 @@ pub fn missing<'a>(cx: &Context<'a>, seen: &Sighting<'a>) -> Verdict<'a> {
     let state = match wanted {
         Presence::Found(csv) if csv.status.phase != CsvPhase::Pending => return Verdict::Over,
         Presence::Found(_) => "is Pending",
+        Presence::Unseen if operator.is_settled() => return Verdict::Over,
         Presence::Unseen if operator.csvs.is_empty() && subscription.status.state == "AtLatestKnown" => {
             found.rate(Severity::Info);
             return found.likely();

@@ -1,6 +1,7 @@
 //! What the cluster's version and state allow.
 
 pub mod apis;
+mod changes;
 mod namespaces;
 mod olm;
 pub mod removed_apis;
@@ -19,5 +20,5 @@ pub const FAMILY: Family = Family {
         (rule::MAX_OPENSHIFT_VERSION, versions::max_openshift_version),
         (rule::NAMESPACE_TERMINATING, namespaces::terminating),
     ],
-    second_pass: &[olm::detect_not_acting],
+    second_pass: &[olm::detect_not_acting, changes::detect_unanswered],
 };

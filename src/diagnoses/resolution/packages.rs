@@ -109,7 +109,7 @@ pub fn detect_no_upgrade_path<'a>(cx: &Context<'a>) -> Vec<Problem<'a>> {
         };
         let (installed, channel) = (operator.wanted_csv()?, offer?.channel(&subscription.spec.channel)?);
         let is_behind = version::parse(installed.version())? < version::parse(&channel.head.version)?;
-        if !is_behind || is_blocked || cx.is_young(subscription.status.last_updated) {
+        if !is_behind || is_blocked || cx.is_young(subscription.status.last_updated.max(subscription.last_edit())) {
             return None;
         }
         let text = format!(

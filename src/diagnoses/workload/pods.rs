@@ -31,19 +31,19 @@ fn pods<'a>(cx: &Context<'a>) -> impl Iterator<Item = (&'a Pod, Option<&'a Opera
         .map(move |pod| (pod, owners.get(&pod.reference()).copied()))
 }
 
-/// Whoever sends a pod by itself, or pastes one, means it.
-fn is_loose(cx: &Context, pod: &Pod) -> bool {
-    !pod.is_whole() || (cx.operators.is_empty() && cx.origin() != Origin::Live)
-}
-
 fn matters_by_itself(cx: &Context, pod: &Pod, owner: Option<&Operator>) -> bool {
-    owner.map_or(is_loose(cx, pod) || pod.is_olms(), |_| cx.covers_namespace(pod.namespace()))
+    // Where its CatalogSource is in view, that says whether the pod matters.
+    let is_alone = |catalog: &str| matches!(cx.find::<CatalogSource>(pod.namespace(), catalog), Presence::Unseen);
+    let serves_catalog =
+        || cx.origin() != Origin::Live && pod.catalog().is_some_and(is_alone) && cx.covers_namespace(pod.namespace());
+    owner
+        .map_or_else(|| cx.is_meant(pod) || pod.is_olms() || serves_catalog(), |_| cx.covers_namespace(pod.namespace()))
 }
 
 /// The pod itself, and the catalog or the Job that it runs for.
 fn anchors(pod: &Pod) -> impl Iterator<Item = ObjectRef> {
     let beside = |kind: Kind, name: &str| ObjectRef::new(kind.name(), pod.namespace(), name);
-    let catalog = pod.metadata.label(CATALOG_POD_LABEL).map(|name| beside(Kind::CatalogSource, name));
+    let catalog = pod.catalog().map(|name| beside(Kind::CatalogSource, name));
     let job = pod.metadata.owners(Kind::Job.name()).next().map(|job| beside(Kind::Job, &job.name));
     catalog.into_iter().chain(job).chain((!pod.name().is_empty()).then(|| pod.reference()))
 }
@@ -70,7 +70,14 @@ fn problems<'a>(cx: &Context<'a>, pod: &Pod, owner: Option<&'a Operator<'a>>) ->
         found.is_secondary_if(!matters_by_itself(cx, pod, owner));
         seen.ties.anchors.extend(anchors(pod));
         let Some(operator) = owner else {
-            return Problem::new(Sighting { is_loose: is_loose(cx, pod), ..seen }, found);
+            if let Some(catalog) = pod.catalog().filter(|_| pod.is_whole() || !pod.name().is_empty()) {
+                found.learn(Fact::Catalog, catalog);
+                found.learn(Fact::Who, format!("Pod {} of catalog {catalog}", pod.name()));
+                if seen.rule.is(rule::OPERATOR_CRASH_LOOP) || seen.rule.is(rule::OPERATOR_OOM_KILLED) {
+                    seen.rule = cx.rule(rule::CATALOG_POD_RESTARTING);
+                }
+            }
+            return Problem::new(Sighting { is_loose: cx.is_meant(pod), ..seen }, found);
         };
         found.learn(Fact::Who, format!("Pod {} of {}", pod.name(), operator.id.package));
         offer_more_memory(&seen, &mut found, operator, pod);

@@ -5,9 +5,6 @@ use super::csv::InstallMode;
 use super::names::{may_agree, qualified};
 use super::subscription::Subscription;
 
-/// The label by which a catalog's pod names its CatalogSource.
-pub const CATALOG_POD_LABEL: &str = "olm.catalogSource";
-
 records! {
     pub struct CatalogSource {
         pub metadata: Metadata,

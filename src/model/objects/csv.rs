@@ -170,6 +170,16 @@ impl Csv {
         )
     }
 
+    /// Whether nothing but its phase is known, as from a table.
+    pub fn is_only_a_phase(&self) -> bool {
+        let CsvStatus { reason, message, conditions, requirement_status, .. } = &self.status;
+        !self.is_whole()
+            && reason.is_empty()
+            && message.is_empty()
+            && conditions.is_empty()
+            && requirement_status.is_empty()
+    }
+
     pub fn owns_crd(&self, name: &str) -> bool {
         self.spec.customresourcedefinitions.owned.iter().any(|owned| owned.name == name)
     }

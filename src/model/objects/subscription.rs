@@ -76,6 +76,12 @@ impl Subscription {
         failure.is_some_and(|it| it.message.contains("exists and is not referenced by a subscription"))
     }
 
+    /// When someone other than OLM last changed it.
+    pub fn last_edit(&self) -> Option<Timestamp> {
+        let writes = self.metadata.managed_fields.iter().filter(|it| it.subresource.is_empty());
+        writes.filter(|it| !matches!(it.manager.as_str(), "olm" | "catalog")).filter_map(|it| it.time).max()
+    }
+
     pub fn is_manual(&self) -> bool {
         self.spec.install_plan_approval == "Manual"
     }

@@ -6,6 +6,11 @@ use super::common::{Condition, Conditions, ConditionsOnly, LabelSelector, Labels
 use super::names::{deployment_of_pod, is_olm_controller, may_agree};
 use crate::model::lenient;
 
+/// The label by which a catalog's pod names its CatalogSource.
+pub const CATALOG_POD_LABEL: &str = "olm.catalogSource";
+const DEFAULT_CATALOGS: [&str; 4] =
+    ["redhat-operators", "certified-operators", "community-operators", "redhat-marketplace"];
+
 records! {
     pub struct Deployment {
         pub metadata: Metadata,
@@ -166,6 +171,18 @@ impl Pod {
 
     pub fn is_olms(&self) -> bool {
         is_olm_controller(self.namespace(), self.name())
+    }
+
+    /// Whether OLM v0 has marked it as some operator's.
+    pub fn is_operators(&self) -> bool {
+        self.metadata.annotation("olm.operatorNamespace").is_some() || self.csv_name().is_some()
+    }
+
+    /// The catalog that it serves. A table has no labels, only a name that is the catalog's and five characters.
+    pub fn catalog(&self) -> Option<&str> {
+        let named = || regex::regex!(r"^(.+)-[a-z0-9]{5}$").captures(self.name())?.get(1).map(|name| name.as_str());
+        let is_catalog = |name: &&str| name.ends_with("-catalog") || DEFAULT_CATALOGS.contains(name);
+        self.metadata.label(CATALOG_POD_LABEL).or_else(|| named().filter(is_catalog).filter(|_| !self.is_whole()))
     }
 
     pub fn is_active(&self) -> bool {

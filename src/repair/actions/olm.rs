@@ -97,6 +97,8 @@ pub fn create_group(oc: &str, namespace: &str, targets: &[String]) -> Action {
         format!("Create an OperatorGroup that targets {watched}"),
     )
     .printed(format!("echo {} | {oc} create{} -f -", quote(&manifest), group.scope()))
+    // A second group would fail every operator in the namespace.
+    .only_if(&format!("groups=$({oc} get operatorgroups{} -o name) && test -z \"$groups\"", group.scope()))
     .scripted(call("create_group").namespace(&group).text(manifest))
     .needing([may_create(&group)])
     .shows("OLM starts the install by itself")

@@ -2,7 +2,7 @@
 //!
 //! An archive is read once and in any order, and most of a must-gather is about other workloads.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::layout::Topic;
 use crate::model::source::InputId;
@@ -19,8 +19,11 @@ pub struct DeferredFile {
 
 #[derive(Default)]
 pub struct DeferredFiles {
-    /// Oldest first.
-    files: VecDeque<DeferredFile>,
+    /// By the order of their coming.
+    files: BTreeMap<usize, DeferredFile>,
+    /// The places in that order of each topic's files, including those that were let go.
+    places: BTreeMap<Topic, Vec<usize>>,
+    pushed: usize,
     bytes: usize,
     /// The topics of which some file had to be let go.
     pub dropped: BTreeSet<Topic>,
@@ -33,26 +36,28 @@ impl DeferredFiles {
             return;
         }
         self.bytes += file.size();
-        self.files.push_back(file);
+        self.pushed += 1;
+        self.places.entry(file.topic.clone()).or_default().push(self.pushed);
+        self.files.insert(self.pushed, file);
         while self.bytes > DEFERRED_BYTES
-            && let Some(oldest) = self.files.pop_front()
+            && let Some((_, oldest)) = self.files.pop_first()
         {
             self.bytes -= oldest.size();
             self.dropped.insert(oldest.topic);
         }
     }
 
-    /// Gives up the files whose topic is now known to matter.
-    pub fn release(&mut self, matters: impl Fn(&Topic) -> bool) -> Vec<DeferredFile> {
-        let released;
-        (released, self.files) = self.files.drain(..).partition(|file| matters(&file.topic));
-        self.bytes = self.files.iter().map(DeferredFile::size).sum();
-        released.into()
+    /// Gives up the files of a topic that is now known to matter.
+    pub fn release(&mut self, topic: &Topic) -> Vec<DeferredFile> {
+        let places = self.places.remove(topic).unwrap_or_default();
+        let released: Vec<_> = places.iter().filter_map(|place| self.files.remove(place)).collect();
+        self.bytes -= released.iter().map(DeferredFile::size).sum::<usize>();
+        released
     }
 
     /// The topics of all the files that were ever pushed and not released, with repeats.
     pub fn topics(&self) -> impl Iterator<Item = &Topic> {
-        self.files.iter().map(|file| &file.topic).chain(&self.dropped)
+        self.places.keys().chain(&self.dropped)
     }
 }
 

@@ -25,6 +25,8 @@ pub struct Intake {
     pub namespaces: BTreeSet<String>,
     /// The namespaces in which an operator or a catalog has been seen.
     pub operator_namespaces: BTreeSet<String>,
+    /// Those of them that the triage has not heard of yet.
+    pub new_operator_namespaces: Vec<String>,
     pub remarks: Vec<Remark>,
     /// How many objects have been offered.
     pub objects: usize,
@@ -124,7 +126,9 @@ impl Intake {
         };
         if !namespace.is_empty() {
             self.namespaces.insert(namespace.to_owned());
-            self.operator_namespaces.extend(has_operator.then(|| namespace.to_owned()));
+            if has_operator && self.operator_namespaces.insert(namespace.to_owned()) {
+                self.new_operator_namespaces.push(namespace.to_owned());
+            }
         }
     }
 

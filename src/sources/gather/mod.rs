@@ -101,6 +101,7 @@ fn check_namespace(intake: &Intake, scope: &Scope) -> Result<(), Error> {
 
 /// Evidence that was saved for one namespace holds too little of any other to clear it.
 fn settle_focus(snapshot: &mut Snapshot, scope: &Scope, inputs: usize) {
+    snapshot.is_selected &= inputs == 1;
     let saved_for = snapshot.focus.take().filter(|_| inputs == 1);
     if let Some((saved_for, wanted)) =
         saved_for.as_ref().zip(scope.namespace.as_ref()).filter(|(one, other)| one != other)

@@ -116,7 +116,7 @@ impl<'t> Reader<'t> {
         let was_refused =
             outcome.as_ref().is_err_and(|fault| fault.gap() == Gap::Limit) && self.intake.objects == objects_before;
         self.files_read += usize::from(!was_refused);
-        let released = self.triage.release_known(&self.intake);
+        let released = self.triage.release_known(&mut self.intake);
         self.read_deferred(released);
         ending.and(outcome)
     }
@@ -133,7 +133,7 @@ impl<'t> Reader<'t> {
         }
         self.intake.settle_proposals();
         self.intake.settle_parts();
-        let workloads = self.triage.release_workloads(&self.intake);
+        let workloads = self.triage.release_workloads(&mut self.intake);
         self.read_deferred(workloads);
         self.triage.keep_logs(&mut self.intake, &self.sieves.platform);
         let custom_resources = self.triage.release_custom_resources(&self.intake);

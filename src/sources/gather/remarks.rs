@@ -52,7 +52,7 @@ pub fn add_to(snapshot: &mut Snapshot, mut remarks: Vec<Remark>, wanted_namespac
     for Remark { source, namespace, messages, .. } in remarks.into_iter().filter(is_out_of_reach) {
         let mut tally = Tally::new(sieve);
         for message in &messages {
-            tally.add_pasted(message, || None);
+            tally.add_pasted(message, None, || None);
         }
         let (excerpts, namespace) = (tally.finish(), Some(namespace).filter(|it| !it.is_empty()));
         snapshot.logs.extend((!excerpts.is_empty()).then(|| Log { source, namespace, excerpts, ..Log::default() }));

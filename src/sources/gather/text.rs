@@ -24,14 +24,25 @@ struct Text<'a> {
     /// The file's name says that it is YAML or JSON, so a fault in it is worth telling.
     is_document: bool,
     fault: Option<Fault>,
+    /// What is around a file's objects need not be YAML, so this counts only if it has none.
+    surroundings: Option<Fault>,
 }
 
 /// Reads as much as can be read, and returns the first fault.
 pub fn read(name: &str, input: InputId, text: &str, intake: &mut Intake, sieve: &Sieve) -> Result<(), Fault> {
     let log = Log { source: name.to_owned(), ..Log::default() };
     let is_document = layout::is_document(name);
-    let mut reading =
-        Text { intake, input, rest: String::new(), tally: Tally::new(sieve), log, is_document, fault: None };
+    let objects_before = intake.objects;
+    let mut reading = Text {
+        intake,
+        input,
+        rest: String::new(),
+        tally: Tally::new(sieve),
+        log,
+        is_document,
+        fault: None,
+        surroundings: None,
+    };
     let mut is_cut = false;
     for piece in split::pieces(&split::without_line_times(text)) {
         is_cut |= piece.is_cut;
@@ -39,10 +50,11 @@ pub fn read(name: &str, input: InputId, text: &str, intake: &mut Intake, sieve: 
     }
     reading.read_rest()?;
     let cut = (is_cut && is_document).then(|| Fault::Malformed("it ends in the middle".to_owned()));
-    let Text { intake, tally, log, fault, .. } = reading;
+    let Text { intake, tally, log, fault, surroundings, .. } = reading;
+    let fault = fault.or(surroundings.filter(|_| intake.objects == objects_before));
     let excerpts = tally.finish();
-    if !excerpts.is_empty() {
-        let last_time = excerpts.iter().filter_map(|excerpt| excerpt.last_seen).max();
+    if !excerpts.is_empty() || !log.narrative.is_empty() {
+        let last_time = log.last_time.or(excerpts.iter().filter_map(|excerpt| excerpt.last_seen).max());
         intake.snapshot.logs.push(Log { excerpts, last_time, ..log });
     }
     fault.or(cut).map_or(Ok(()), Err)
@@ -59,9 +71,9 @@ impl Text<'_> {
                 return self.object(object);
             }
             Ok(Value::Object(fields)) if fields.is_empty() => return Ok(()),
-            // What is around the objects of a file need not be YAML.
-            Err(Refusal::Invalid) if self.is_document && piece.claims_to_be_object() => {
-                self.fault.get_or_insert(Refusal::Invalid.into());
+            Err(Refusal::Invalid) if self.is_document => {
+                let fault = if piece.claims_to_be_object() { &mut self.fault } else { &mut self.surroundings };
+                fault.get_or_insert(Refusal::Invalid.into());
             }
             Err(refusal) if refusal != Refusal::Invalid && (piece.claims_to_be_object() || self.is_document) => {
                 self.fault = Some(refusal.into());
@@ -86,7 +98,8 @@ impl Text<'_> {
             return Ok(());
         }
         let paste = paste::read(&rest, &mut self.tally);
-        self.log.namespace = paste.namespace;
+        (self.log.namespace, self.log.narrative) = (paste.namespace, paste.narrative);
+        (self.log.is_whole, self.log.last_time) = (paste.end.is_some(), paste.end);
         paste.objects.into_iter().try_for_each(|object| self.object(object))
     }
 

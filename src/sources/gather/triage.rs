@@ -20,8 +20,8 @@ const OPERATOR_MARKS: [&str; 2] = ["olm.operatorNamespace", EXTENSION_OWNER_LABE
 pub struct Triage {
     /// The topics that are known to matter, beside the namespaces in which the intake has seen an operator.
     topics: BTreeSet<Topic>,
-    /// How many topics were known to matter when the held files were last looked through.
-    known_before: usize,
+    /// The topics that have come to matter since the held files were last released.
+    news: Vec<Topic>,
     workloads: DeferredFiles,
     custom_resources: DeferredFiles,
     /// A container has several files if its log was rotated, or is in several gathers.
@@ -45,6 +45,7 @@ impl Triage {
         }
         if OPERATOR_MARKS.iter().any(|mark| memmem::find(&file.content, mark.as_bytes()).is_some()) {
             self.topics.insert(file.topic.clone());
+            self.news.push(file.topic.clone());
         }
         self.workloads.push(file);
     }
@@ -59,20 +60,18 @@ impl Triage {
     }
 
     /// The held files of the namespaces that have come to matter since the last call.
-    pub fn release_known(&mut self, intake: &Intake) -> Vec<DeferredFile> {
-        let known = self.topics.len() + intake.operator_namespaces.len();
-        if std::mem::replace(&mut self.known_before, known) == known {
-            return Vec::new();
-        }
-        self.workloads.release(|topic| matters(topic, &self.topics, intake))
+    pub fn release_known(&mut self, intake: &mut Intake) -> Vec<DeferredFile> {
+        let news = self.news.drain(..).chain(intake.new_operator_namespaces.drain(..).map(Topic::Namespace));
+        news.flat_map(|topic| self.workloads.release(&topic)).collect()
     }
 
     /// Once all is read: a conversion webhook's namespace matters too, and every one does if there is no operator.
-    pub fn release_workloads(&mut self, intake: &Intake) -> Vec<DeferredFile> {
+    pub fn release_workloads(&mut self, intake: &mut Intake) -> Vec<DeferredFile> {
         let owned = owned_crds(&intake.snapshot).filter_map(|name| intake.snapshot.crd(name));
         let converting = owned.filter_map(Crd::conversion_service).map(|service| &service.namespace);
         let all = intake.namespaces.iter().filter(|_| intake.operator_namespaces.is_empty());
-        self.topics.extend(converting.chain(all).cloned().map(Topic::Namespace));
+        self.news.extend(converting.chain(all).cloned().map(Topic::Namespace));
+        self.topics.extend(self.news.iter().cloned());
         self.release_known(intake)
     }
 
@@ -97,7 +96,7 @@ impl Triage {
         let faulty = self.faults.iter().map(|(topic, ..)| topic);
         let seen: BTreeSet<&Topic> = self.custom_resources.topics().chain(faulty).collect();
         self.topics.extend(seen.into_iter().filter(is_wanted).cloned());
-        self.custom_resources.release(|topic| self.topics.contains(topic))
+        self.topics.iter().flat_map(|topic| self.custom_resources.release(topic)).collect()
     }
 
     /// Lists what matters and could not be read.

@@ -101,6 +101,7 @@ impl Session {
 
     fn start(&self, scope: &Scope) -> Collection {
         let mut snapshot = Snapshot { origin: Origin::Live, focus: scope.namespace.clone(), ..Snapshot::default() };
+        snapshot.chosen.clone_from(&scope.operators);
         snapshot.cluster.server = Some(self.endpoint.server());
         snapshot.add_input(self.endpoint.server());
         Collection { snapshot, ..Collection::default() }

@@ -3,6 +3,7 @@
 //! Nearly every line of a log is of no interest, so a block of lines is first searched for the table's plain phrases,
 //! and only the records that have one are matched against its patterns.
 
+pub mod olm;
 mod phrases;
 pub mod record;
 mod scan;
@@ -10,6 +11,6 @@ mod sieve;
 mod tally;
 pub mod time;
 
-pub use scan::{Scan, join};
+pub use scan::{Scan, WHOLE_LOG_RECORDS, join};
 pub use sieve::Sieve;
 pub use tally::Tally;

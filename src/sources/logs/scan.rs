@@ -18,6 +18,9 @@ const TAIL_LINE_BYTES: usize = 1_000;
 /// How many lines of a stack trace may follow the last line that has a time.
 const UNTIMED_LINES: usize = 200;
 
+/// With this many timed records, a text is a log and not a few lines that someone picked.
+pub const WHOLE_LOG_RECORDS: usize = 12;
+
 /// One log on its way through a sieve.
 pub struct Scan<'s> {
     sieve: &'s Sieve<'s>,
@@ -52,6 +55,7 @@ impl<'s> Scan<'s> {
         let ending = String::from_utf8_lossy(&plain(&self.pending)).into_owned();
         let mut log = Log { excerpts: self.tally.finish(), ..self.log };
         log.last_time = ending.lines().rev().take(UNTIMED_LINES).find_map(|line| time::of(line.as_bytes()));
+        log.is_whole = log.container.is_none() && log.last_time.is_some();
         if log.container.is_some() {
             log.tail = tail(&ending);
         }

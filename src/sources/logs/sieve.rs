@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::olm;
 use super::phrases::Phrases;
 use crate::rules::{Match, Pattern, RuleTable, Voice};
 
@@ -20,7 +21,13 @@ impl<'t> Sieve<'t> {
         for pattern in table.rules().iter().flat_map(|rule| rule.patterns_for(voice)) {
             patterns.entry(pattern.literal()).or_default().push(pattern);
         }
-        Sieve { table, voice, phrases: Phrases::new(table.literals(voice)), patterns }
+        let turning = olm::TURNING_PHRASES.into_iter().filter(|_| voice == Voice::Platform);
+        Sieve { table, voice, phrases: Phrases::new(table.literals(voice).chain(turning)), patterns }
+    }
+
+    /// What a normalised line says of one of OLM's objects, if OLM may have logged it.
+    pub fn remark(&self, line: &str) -> Option<olm::Remark> {
+        olm::remark(line).filter(|_| self.voice == Voice::Platform)
     }
 
     /// Every match in a normalised text. Most texts that have a phrase match nothing, which is far quicker to tell.

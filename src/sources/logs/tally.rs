@@ -1,17 +1,21 @@
 //! Matches records against the rule table, and folds their repeats.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use jiff::Timestamp;
 
+use super::olm::{Remark, State};
 use super::sieve::Sieve;
 use super::{record, time};
-use crate::model::log::{Excerpt, Level};
+use crate::model::Kind;
+use crate::model::log::{Excerpt, Level, Subject};
+use crate::model::objects::ObjectRef;
 use crate::redact::mask_credentials;
 use crate::rules::{Match, normalise};
 
 const CONTEXT_BYTES: usize = 300;
+const ENDING_BYTES: usize = 2_000;
 const MAX_EXCERPTS_PER_RULE: usize = 50;
 /// After this many records, one that differs from an earlier one only in its numbers is taken for a repeat of it.
 const EXACTLY_MATCHED_RECORDS: u64 = 2_000;
@@ -26,6 +30,8 @@ pub struct Tally<'s> {
     groups: HashMap<Key, Group<'s>>,
     /// What records of each shape have matched, if anything.
     shapes: HashMap<u64, Option<Key>>,
+    /// The groups about each object of OLM's, by its namespace and name.
+    subjects: HashMap<(String, String), HashSet<Key>>,
     records: u64,
 }
 
@@ -38,7 +44,7 @@ struct Group<'s> {
 
 impl<'s> Tally<'s> {
     pub fn new(sieve: &'s Sieve<'s>) -> Self {
-        Tally { sieve, groups: HashMap::new(), shapes: HashMap::new(), records: 0 }
+        Tally { sieve, groups: HashMap::new(), shapes: HashMap::new(), subjects: HashMap::new(), records: 0 }
     }
 
     /// Adds a record as it is in a log.
@@ -50,40 +56,73 @@ impl<'s> Tally<'s> {
             _ => {
                 let text = String::from_utf8_lossy(record);
                 let message = text.lines().map(record::message).collect::<Vec<_>>().join(" ");
-                let key = self.add(&normalise(&message), Some(Level::of(&message)), || time::of(record));
+                let text = normalise(&message);
+                let remark = self.sieve.remark(&text);
+                // Each line about an object counts, since objects' names often differ only in their numbers.
+                let is_memorable = remark.is_none();
+                let key = self.add(&text, remark, Some(Level::of(&message)), || time::of(record));
                 if self.shapes.len() >= MAX_REMEMBERED_SHAPES {
                     self.shapes.clear();
                 }
-                self.shapes.insert(shape, key);
+                self.shapes.extend(is_memorable.then_some((shape, key)));
             }
         }
     }
 
-    /// Adds a message of a paste, already normalised. Whoever pasted it meant it, whatever its level.
-    pub fn add_pasted(&mut self, text: &str, time: impl FnOnce() -> Option<Timestamp>) {
-        self.add(text, None, time);
+    /// Adds a message of a paste, already normalised. Whoever pasted it meant it, so only a whole log gives a level.
+    pub fn add_pasted(&mut self, text: &str, level: Option<Level>, time: impl FnOnce() -> Option<Timestamp>) {
+        let remark = self.sieve.remark(text).filter(|_| record::has_header(text.as_bytes()));
+        self.add(text, remark, level, time);
     }
 
-    fn add(&mut self, text: &str, level: Option<Level>, time: impl FnOnce() -> Option<Timestamp>) -> Option<Key> {
+    fn add(
+        &mut self,
+        text: &str,
+        remark: Option<Remark>,
+        level: Option<Level>,
+        time: impl FnOnce() -> Option<Timestamp>,
+    ) -> Option<Key> {
         self.records += 1;
+        remark.iter().for_each(|remark| self.heed(remark));
         let matches = self.matches(text);
         matches.first()?;
         let masked = Some(mask_credentials(text)).filter(|masked| masked != text);
         // Should masking spoil a match, the text stays as it is: rendering masks it all the same.
         let rematched = masked.as_deref().map(|it| (it, self.matches(it))).filter(|(_, it)| it.len() >= matches.len());
         let (text, matches) = rematched.unwrap_or((text, matches));
-        let (key, group) = self.group(&matches, level)?;
+        let (key, group) = self.group(&matches, level, remark.as_ref().map(|it| &it.object))?;
+        let time = time();
+        if let Some(Remark { object, state }) = remark {
+            group.excerpt.subject.get_or_insert(Subject { object, since: time, is_lasting: state == State::Stuck });
+        }
         group.excerpt.level = level;
         passage(text, &matches).clone_into(&mut group.excerpt.text);
-        self.repeat(key, time());
+        self.repeat(key, time);
         Some(key)
+    }
+
+    /// A line that an object is well ends its earlier errors, and one that it is stuck makes them last.
+    fn heed(&mut self, Remark { object, state }: &Remark) {
+        let Some(keys) = self.subjects.get_mut(&(object.namespace.clone(), object.name.clone())) else { return };
+        match state {
+            State::Well => keys.drain().for_each(|key| drop(self.groups.remove(&key))),
+            State::Stuck if object.kind == Kind::InstallPlan.name() => {
+                for key in keys.iter() {
+                    let subject = self.groups.get_mut(key).and_then(|group| group.excerpt.subject.as_mut());
+                    subject.into_iter().for_each(|it| (it.object, it.is_lasting) = (object.clone(), true));
+                }
+            }
+            State::Stuck | State::Unsaid => {}
+        }
     }
 
     /// Adds an excerpt of a later file of the same log.
     pub fn add_folded(&mut self, later: Excerpt) {
         self.records += 1;
         let (matches, latest) = (self.matches(&later.text), self.records);
-        let Some((_, group)) = self.group(&matches, later.level) else { return };
+        let Some((_, group)) = self.group(&matches, later.level, later.subject.as_ref().map(|it| &it.object)) else {
+            return;
+        };
         let earlier = std::mem::replace(&mut group.excerpt, later);
         // The pause between the two files is known only if the later has a single line.
         let pause = gap(earlier.last_seen, group.excerpt.last_seen).filter(|_| group.excerpt.count == 1);
@@ -93,8 +132,16 @@ impl<'s> Tally<'s> {
         group.latest = latest;
     }
 
-    fn group(&mut self, matches: &[Match<'s>], level: Option<Level>) -> Option<(Key, &mut Group<'s>)> {
-        let (rule, key) = (matches.first()?.rule.id.as_str(), key(matches, level));
+    fn group(
+        &mut self,
+        matches: &[Match<'s>],
+        level: Option<Level>,
+        subject: Option<&ObjectRef>,
+    ) -> Option<(Key, &mut Group<'s>)> {
+        let (rule, key) = (matches.first()?.rule.id.as_str(), key(matches, level, subject));
+        if let Some(ObjectRef { namespace, name, .. }) = subject {
+            self.subjects.entry((namespace.clone(), name.clone())).or_default().insert(key);
+        }
         if !self.groups.contains_key(&key) {
             self.make_room(rule);
         }
@@ -138,9 +185,9 @@ fn gap(earlier: Option<Timestamp>, later: Option<Timestamp>) -> Option<u64> {
     later.duration_since(earlier).as_secs().try_into().ok()
 }
 
-fn key(matches: &[Match], level: Option<Level>) -> Key {
+fn key(matches: &[Match], level: Option<Level>, subject: Option<&ObjectRef>) -> Key {
     let mut hasher = DefaultHasher::new();
-    level.hash(&mut hasher);
+    (level, subject.map(|it| (&it.namespace, &it.name))).hash(&mut hasher);
     for found in matches {
         found.rule.id.hash(&mut hasher);
         for value in found.facts.values() {
@@ -167,7 +214,9 @@ fn passage<'a>(text: &'a str, matches: &[Match]) -> &'a str {
         0 => 0,
         start => text[start..first].find(' ').map_or(start, |space| start + space + 1),
     };
+    // Go wraps errors from the inside out, so the cause is at the end.
     let end = match text.ceil_char_boundary(last + CONTEXT_BYTES) {
+        _ if text.len() - last <= ENDING_BYTES => text.len(),
         end if end == text.len() => end,
         end => text[last..end].rfind(' ').map_or(end, |space| last + space),
     };

@@ -41,7 +41,9 @@ pub fn has_year(time: Timestamp) -> bool {
 
 /// Moves the times that came from klog lines to the year in which they are nearest to `around`.
 pub fn settle_year(log: &mut Log, around: Timestamp) {
-    let times = log.excerpts.iter_mut().map(|excerpt| &mut excerpt.last_seen).chain([&mut log.last_time]);
+    let of_excerpts =
+        log.excerpts.iter_mut().flat_map(|it| it.subject.iter_mut().map(|it| &mut it.since).chain([&mut it.last_seen]));
+    let times = of_excerpts.chain([&mut log.last_time]);
     for time in times {
         *time = time.and_then(|time| if has_year(time) { Some(time) } else { nearest(time, around) });
     }

@@ -9,6 +9,7 @@ mod events;
 mod found;
 mod fragment;
 pub mod history;
+mod narrative;
 mod outline;
 mod passages;
 mod prompt;
@@ -30,6 +31,9 @@ pub struct Paste {
     pub objects: Vec<Value>,
     /// The one namespace that its commands name, apart from OLM's own.
     pub namespace: Option<String>,
+    /// When it ends, if it is one whole log.
+    pub end: Option<jiff::Timestamp>,
+    pub narrative: Vec<String>,
 }
 
 /// Reads the objects in a text, and hands the messages that are in none of them to the tally.
@@ -39,7 +43,8 @@ pub fn read(text: &str, tally: &mut Tally) -> Paste {
     let mut found = assemble::objects(&mut lines);
     found.extend(table::objects(&mut lines));
     found.sort_by_key(|it| it.line);
-    passages::read(&history::without_what_is_over(&lines.join("\n")), tally);
+    let rest = history::without_what_is_over(&lines.join("\n"));
+    let end = passages::read(&rest, tally);
 
     let commanded = lines.iter().filter_map(|line| Prompt::parse(line)?.namespace);
     let namespace = only_operator_namespace(commanded).map(str::to_owned);
@@ -50,7 +55,7 @@ pub fn read(text: &str, tally: &mut Tally) -> Paste {
             object["metadata"]["namespace"] = home.as_str().into();
         }
     }
-    Paste { objects, namespace }
+    Paste { objects, namespace, end, narrative: narrative::of(&rest) }
 }
 
 /// Whether a text that may well parse has been through an editor: its quotes curled, or parts of it left out.

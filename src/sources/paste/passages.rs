@@ -2,20 +2,24 @@
 //!
 //! A line break in a paste may fall anywhere, so a message ends only where the next one plainly starts.
 
+use jiff::Timestamp;
 use regex::regex;
 
 use super::clean::{self, FENCE};
 use super::events;
 use super::prompt::Prompt;
+use crate::model::log::Level;
 use crate::rules::normalise;
-use crate::sources::logs::{Tally, record, time};
+use crate::sources::logs::{Tally, WHOLE_LOG_RECORDS, record, time};
 
 /// A longer passage is matched in parts, which overlap by more than a message is long.
 const WINDOW_BYTES: usize = 16 << 10;
 const OVERLAP_BYTES: usize = 2 << 10;
 const USUAL_TERMINAL_WIDTH: usize = 80;
 
-pub fn read(text: &str, tally: &mut Tally) {
+/// Returns the time at which the text ends, if it is one whole log.
+pub fn read(text: &str, tally: &mut Tally) -> Option<Timestamp> {
+    let end = end_of_whole_log(text);
     let width = clean::wrap_width(text);
     let mut message: Vec<&str> = Vec::new();
     let mut follows_blank = false;
@@ -25,11 +29,25 @@ pub fn read(text: &str, tally: &mut Tally) {
             continue;
         }
         if starts_message(line, &message, std::mem::take(&mut follows_blank)) {
-            add(&std::mem::take(&mut message), width, tally);
+            add(&std::mem::take(&mut message), width, end.is_some(), tally);
         }
         message.extend(Some(line).filter(|line| *line != FENCE));
     }
-    add(&message, width, tally);
+    add(&message, width, end.is_some(), tally);
+    end
+}
+
+/// Logs that a prompt or a fence parts may be of different programs, and have no one clock.
+fn end_of_whole_log(text: &str) -> Option<Timestamp> {
+    let (mut records, mut last, mut has_ended) = (0, None, false);
+    for line in text.lines().flat_map(log_records) {
+        match time::of(line.as_bytes()).filter(|_| record::has_header(line.as_bytes())) {
+            Some(_) if has_ended => return None,
+            Some(time) => (records, last) = (records + 1, Some(time)),
+            None => has_ended |= records > 0 && (line == FENCE || Prompt::parse(line).is_some()),
+        }
+    }
+    last.filter(|_| records >= WHOLE_LOG_RECORDS)
 }
 
 /// The log records on a line, which is one unless the paste has lost its line breaks.
@@ -60,13 +78,13 @@ fn starts_message(line: &str, message: &[&str], follows_blank: bool) -> bool {
         || Prompt::parse(line).is_some()
 }
 
-fn add(lines: &[&str], width: Option<usize>, tally: &mut Tally) {
+fn add(lines: &[&str], width: Option<usize>, is_whole_log: bool, tally: &mut Tally) {
     let Some(first) = lines.first() else { return };
     let text = joined(lines, width, tally);
     let mut start = 0;
     loop {
         let end = text.ceil_char_boundary(start + WINDOW_BYTES);
-        tally.add_pasted(&text[start..end], || time::of(first.as_bytes()));
+        tally.add_pasted(&text[start..end], is_whole_log.then(|| Level::of(&text)), || time::of(first.as_bytes()));
         if end == text.len() {
             return;
         }

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::events::{self, Row};
 use super::found::{Found, TAKEN};
 use super::prompt::{Prompt, kind_named};
-use crate::model::Kind;
+use crate::model::{Kind, duration};
 use crate::sources::documents::fields::text_at;
 
 /// A CSV that `-A` shows in this many namespaces is one original and its copies.
@@ -48,7 +48,7 @@ const SHAPES: &[Shape] = &[
         kind: Kind::Pod,
         column: None,
         name: NAME,
-        cells: r"(?<ready>\d+)/(?<all>\d+) (?<status>[A-Z][\w:/]+) (?<restarts>\d+)(?: \(\w+ ago\))?(?: \d\w+)?",
+        cells: r"(?<ready>\d+)/(?<all>\d+) (?<status>[A-Z][\w:/]+) (?<restarts>\d+)(?: \(\w+ ago\))?(?: (?<age>\d\w+))?",
         read: pod,
     },
     Shape {
@@ -163,7 +163,8 @@ impl<'a> Table<'a> {
             let mut object = (shape.read)(&row);
             object["kind"] = shape.kind.name().into();
             object["metadata"] = json!({"name": row.get("name"), "namespace": namespace.filter(|_| shape.kind.is_namespaced()), "partial": true});
-            Some((object, text.len() - cells.len() + row.0.get_match().end()))
+            object["metadata"]["ageSeconds"] = row.get("age").and_then(duration::parse).map(|age| age.as_secs()).into();
+Some((object, text.len() - cells.len() + row.0.get_match().end()))
         })
     }
 
@@ -182,7 +183,8 @@ fn pod(row: &Cells) -> Value {
         shown.strip_prefix("Init:").map_or(("containerStatuses", shown), |it| ("initContainerStatuses", it));
     let (phase, state) = match reason {
         "Pending" => return json!({"status": {"phase": "Pending"}}),
-        "Completed" | "Terminating" => return json!({"status": {"phase": "Succeeded"}}),
+        "Completed" => return json!({"status": {"phase": "Succeeded"}}),
+        "Terminating" => return json!({"status": {"phase": "Failed"}}),
         "Evicted" | "ContainerStatusUnknown" => return json!({"status": {"phase": "Failed"}}),
         "Running" => ("Running", json!({"running": {}})),
         "Error" | "OOMKilled" => ("Running", json!({"terminated": {"reason": reason}})),

@@ -2,6 +2,7 @@
 
 mod bundles;
 mod selection;
+mod workloads;
 
 use std::collections::BTreeSet;
 use std::io::{self, Write};
@@ -35,6 +36,8 @@ struct Evidence<Object> {
     origin: Origin,
     now: Option<jiff::Timestamp>,
     focus: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    chosen: Vec<String>,
     cluster: Cluster,
     coverage: Coverage,
     reviews: Vec<AccessReview>,
@@ -87,6 +90,7 @@ fn evidence(snapshot: &Snapshot, asked: &BTreeSet<Lookup>, redactor: &Redactor) 
         origin: snapshot.origin,
         now: snapshot.now,
         focus: snapshot.focus.clone(),
+        chosen: snapshot.chosen.clone(),
         cluster: snapshot.cluster.clone(),
         coverage: Coverage::default(),
         reviews: snapshot.reviews.clone(),
@@ -118,6 +122,8 @@ pub fn load<'a>(content: &'a [u8], snapshot: &mut Snapshot) -> Result<Vec<&'a st
     snapshot.now = snapshot.now.max(saved.now);
     (snapshot.focus, snapshot.cluster) = (saved.focus, cluster);
     snapshot.reviews.splice(..0, reviews);
+    snapshot.is_selected = true;
+    snapshot.chosen.extend(saved.chosen);
     snapshot.logs.extend(saved.logs);
     snapshot.coverage.listed.extend(listed);
     snapshot.coverage.absent.extend(absent);

@@ -1,13 +1,15 @@
-//! Chooses what to save: the operators in focus, and whatever they or their messages name.
+//! Chooses what to save: the operators in focus, what the checks looked up, and whatever those name.
 
 use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::bundles;
-use crate::model::log::Log;
-use crate::model::objects::{Crd, Csv, GLOBAL_CATALOG_NAMESPACES, OLM_NAMESPACES, Resource, Subscription, group_of};
-use crate::model::{Kind, Lookup, Origin, Snapshot};
+use super::{bundles, workloads};
+use crate::model::log::{ContainerRef, Log};
+use crate::model::objects::{
+    Crd, Csv, GLOBAL_CATALOG_NAMESPACES, Job, OLM_NAMESPACES, ObjectRef, Pod, Resource, Subscription, group_of,
+};
+use crate::model::{Kind, Lookup, Origin, Snapshot, Stored};
 
 /// The kinds that are saved only if something saved before them names them, in that order.
 const ON_MENTION: &[Kind] = &[
@@ -20,6 +22,11 @@ const ON_MENTION: &[Kind] = &[
     Kind::MutatingWebhooks,
     Kind::ApiService,
     Kind::Namespace,
+    Kind::ServiceAccount,
+    Kind::ResourceQuota,
+    Kind::RoleBinding,
+    Kind::Role,
+    Kind::Event,
 ];
 
 /// These are small, and can bear on an operator from any namespace.
@@ -31,6 +38,9 @@ pub struct Selection<'s> {
     namespaces: Option<BTreeSet<&'s str>>,
     /// The words in what has been chosen so far.
     mentioned: BTreeSet<String>,
+    has_whole_pods: bool,
+    /// The Deployments, Jobs, Services and pods that bear on an operator.
+    workloads: BTreeSet<ObjectRef>,
     pub objects: Vec<Value>,
 }
 
@@ -45,6 +55,8 @@ impl<'s> Selection<'s> {
             snapshot,
             namespaces,
             mentioned: asked.iter().filter_map(name_in).collect(),
+            workloads: workloads::in_use(snapshot, asked),
+            has_whole_pods: snapshot.all::<Pod>().any(Resource::is_whole),
             objects: Vec::new(),
         };
         for log in &snapshot.logs {
@@ -65,7 +77,11 @@ impl<'s> Selection<'s> {
     }
 
     pub fn has_log(&self, log: &Log) -> bool {
-        log.container.as_ref().is_none_or(|container| self.has_namespace(&container.namespace))
+        log.container.as_ref().is_none_or(|ContainerRef { namespace, pod, .. }| {
+            let is_strangers =
+                self.snapshot.get::<Pod>(namespace, pod).is_some_and(|it| !self.workloads.contains(&it.reference()));
+            self.has_namespace(namespace) && (!is_strangers || self.snapshot.is_selected)
+        })
     }
 
     fn has_namespace(&self, namespace: &str) -> bool {
@@ -84,6 +100,20 @@ impl<'s> Selection<'s> {
         let must_stay =
             self.snapshot.coverage.is_listed(kind.name(), namespace) || document["metadata"]["partial"] == true;
         match kind {
+            _ if self.snapshot.is_selected && self.has_namespace(namespace) => true,
+            Kind::Pod | Kind::Deployment | Kind::Job | Kind::Service => {
+                self.workloads.contains(&ObjectRef::new(kind.name(), namespace, name))
+                    && (must_stay || self.has_namespace(namespace))
+            }
+            Kind::Event if self.has_whole_pods => {
+                // An unpack Job's pod is gone, and has all but the end of the Job's name.
+                let about = text("/involvedObject/name");
+                let is_of_job = || {
+                    self.snapshot.within::<Job>(namespace).any(|job| job.is_unfinished_unpack() && job.names_pod(about))
+                };
+                (must_stay || self.has_namespace(namespace)) && (is_mentioned(about) || is_of_job())
+            }
+            Kind::Event => self.has_namespace(namespace),
             // A live read has followed only what bears on its operators.
             _ if must_stay || self.snapshot.origin == Origin::Live => true,
             _ if EVERYWHERE.contains(&kind) => true,
@@ -97,6 +127,12 @@ impl<'s> Selection<'s> {
                 is_mentioned(name) || is_mentioned(text("/spec/group")) || is_mentioned(text("/spec/names/kind"))
             }
             Kind::ClusterRoleBinding => any_mentioned("subjects", "/namespace") || binds_all_accounts(document),
+            Kind::RoleBinding => {
+                self.has_namespace(namespace) && (any_mentioned("subjects", "/name") || binds_all_accounts(document))
+            }
+            Kind::Role | Kind::ServiceAccount | Kind::ResourceQuota => {
+                self.has_namespace(namespace) && is_mentioned(name)
+            }
             Kind::ValidatingWebhooks | Kind::MutatingWebhooks => {
                 any_mentioned("webhooks", "/name") || any_mentioned("webhooks", "/clientConfig/service/namespace")
             }
@@ -119,7 +155,8 @@ impl<'s> Selection<'s> {
     fn note(&mut self, text: &str) {
         let names = text
             .split(|it: char| !it.is_ascii_alphanumeric() && !".-_:".contains(it))
-            .map(|it| it.trim_matches(['.', ':']));
+            .map(|it| it.trim_matches(['.', ':']))
+            .flat_map(|name| name.rsplit(':').take(1).chain([name]));
         // `Ledger.example.com` names a kind and a group.
         let words = names.flat_map(|name| name.split_once('.').into_iter().flat_map(<[&str; 2]>::from).chain([name]));
         self.mentioned.extend(words.filter(|word| !word.is_empty()).map(str::to_owned));
@@ -130,7 +167,10 @@ impl<'s> Selection<'s> {
         let saved_crds = self.objects.iter().filter(|it| it["kind"] == Kind::Crd.name());
         let saved: BTreeSet<String> =
             saved_crds.filter_map(|crd| Some(crd["spec"]["group"].as_str()?.to_owned())).collect();
-        let is_wanted = |group: &str| saved.contains(group) || !defined.contains(group);
+        let keeps_all = self.snapshot.is_selected || self.snapshot.operators().is_empty();
+        let is_wanted = |group: &str| {
+            saved.contains(group) || (!defined.contains(group) && (keeps_all || self.mentioned.contains(group)))
+        };
         let custom = self.snapshot.objects.all_custom().filter(|object| is_wanted(group_of(&object.api_version)));
         self.objects.extend(custom.map(|object| object.document.clone()));
     }
@@ -138,7 +178,9 @@ impl<'s> Selection<'s> {
 
 fn name_in(lookup: &Lookup) -> Option<String> {
     match lookup {
-        Lookup::CrdsInGroup(name) | Lookup::Instances { crd: name, .. } => Some(name.clone()),
+        Lookup::Object { name, .. } | Lookup::CrdsInGroup(name) | Lookup::Instances { crd: name, .. } => {
+            Some(name.clone())
+        }
         _ => None,
     }
 }
