@@ -7,7 +7,7 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use crate::report::Report;
+use crate::report::{Confidence, Report};
 
 pub const NOW: &str = "2030-01-01T12:00:00Z";
 pub const JUST_NOW: &str = "2030-01-01T11:59:00Z";
@@ -24,6 +24,10 @@ pub const UNREFERENCED: &str =
 const LISTED: &str = "Subscription InstallPlan ClusterServiceVersion OperatorGroup CatalogSource OperatorCondition \
     PackageManifest ClusterExtension ClusterCatalog CustomResourceDefinition APIService ValidatingWebhookConfiguration \
     MutatingWebhookConfiguration Namespace ServiceAccount ConfigMap Service Pod Event Deployment Job";
+
+/// These rest on a field that is there, and not on one that is absent, so a fragment can confirm them.
+const SHOWN_BY_ONE_FIELD: &str = "catalog-missing storage-migration-protobuf crd-stored-version-stale crd-owner-conflict \
+    install-plan-needs-retry max-openshift-version content-deprecated operand-not-ready";
 
 #[derive(Clone)]
 pub struct Cluster {
@@ -279,7 +283,19 @@ impl Cluster {
         })
     }
 
+    /// Every scene doubles as a test that fragments of the same objects confirm nothing.
     pub fn diagnose(&self) -> Report {
+        let mut fragments =
+            Cluster { origin: "paste", reviews: Vec::new(), served: Vec::new(), kubernetes: "", ..self.clone() };
+        fragments.documents.iter_mut().for_each(|document| document["metadata"]["partial"] = true.into());
+        let findings = fragments.run().findings;
+        let confirmed = findings.iter().filter(|it| it.confidence == Confidence::Confirmed).map(|it| &it.rule);
+        let confirmed = confirmed.filter(|rule| !SHOWN_BY_ONE_FIELD.split_whitespace().any(|it| it == *rule));
+        assert_eq!(confirmed.collect::<Vec<_>>(), [""; 0], "confirmed from fragments");
+        self.run()
+    }
+
+    fn run(&self) -> Report {
         let folder = tempfile::tempdir().expect("a folder");
         let path = folder.path().join("upgrade-doctor-evidence.json");
         std::fs::write(&path, self.evidence().to_string()).expect("a writable folder");

@@ -152,3 +152,27 @@ fn a_kind_that_only_openshift_serves_is_no_missing_crd() {
     let error = r#"no matches for kind "Route" in version "route.openshift.io/v1""#;
     Cluster::healthy().logs(error).diagnose().only("required-api-missing");
 }
+
+#[test]
+fn an_aggregated_api_is_judged_by_its_apiservice() {
+    let with_status = |status| {
+        let service = json!({"spec": {"service": {"name": "metrics"}}, "status": {"conditions": [condition("Available", status, "", "no endpoints")]}});
+        let line = "unable to retrieve the complete list of server APIs: metrics.example.com/v1: stale";
+        Cluster::healthy().logs(line).with("APIService", "v1.metrics.example.com", service).diagnose()
+    };
+    with_status("False").confirmed("required-api-missing");
+    with_status("True").assert_quiet();
+}
+
+#[test]
+fn a_ceiling_goes_with_its_csv() {
+    let blocked_by = |csv: &str| {
+        let message = format!(
+            "ClusterServiceVersions blocking cluster upgrade: geo/{csv} is incompatible with OpenShift minor versions greater than 4.9"
+        );
+        let status = json!({"status": {"conditions": [condition("Upgradeable", "False", "", &message)]}});
+        Cluster::healthy().with("ClusterOperator", "operator-lifecycle-manager", status).in_all_namespaces().diagnose()
+    };
+    blocked_by(OLD).only("max-openshift-version");
+    blocked_by("gone.v1.0.0").assert_quiet();
+}

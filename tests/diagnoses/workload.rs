@@ -182,3 +182,12 @@ fn a_kill_whose_age_cannot_be_told_is_a_warning() {
     let report = Cluster::healthy().with_container(killed).diagnose();
     assert_eq!(report.only("operator-oom-killed").severity, Severity::Warning);
 }
+
+#[test]
+fn a_refused_selector_is_over_once_the_deployment_is_gone() {
+    let refusal = r#"install strategy failed: Deployment.apps "atlas" is invalid: spec.selector: Invalid value: {}: field is immutable"#;
+    let cluster = Cluster::healthy().csv_says("Failed", "InstallComponentFailed", refusal);
+    for cluster in [cluster.clone(), cluster.without("Deployment", "geo/atlas")] {
+        assert!(!cluster.diagnose().failures().contains(&"deployment-selector-immutable"));
+    }
+}

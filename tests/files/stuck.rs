@@ -27,6 +27,10 @@ fn an_installer_that_gave_up_leads_to_the_reads_for_its_stage() {
         ),
         ("CSV \"books/ledger.v1.0.0\" phase: Pending\nERROR: gave up on the CSV", "csv ledger.v1.0.0 -n books"),
         (
+            "FAILED - RETRYING: Wait until the InstallPlan exists (1 retries left).\nfatal: [localhost]: FAILED!",
+            "installplans,csv",
+        ),
+        (
             "[x] The time limit of ten minutes was reached, all of them spent in order\nto wait for operator ledger",
             "installplans,csv",
         ),

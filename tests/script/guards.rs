@@ -4,6 +4,7 @@ use std::fs;
 
 use serde_json::json;
 
+use crate::reinstall::without_its_csv;
 use crate::replacement::{EVERY_FIELD, doomed};
 use crate::scene::Scene;
 
@@ -86,4 +87,42 @@ fn an_operator_that_does_not_recover_fails_the_script() {
     scene.owns_its_crd = true;
     let outcome = scene.run(scene.shell("bash").arg("fix.sh").env("WAIT_SECONDS", "1"));
     outcome.assert_failed_with("the operator has not recovered");
+}
+
+#[test]
+fn a_subscription_that_has_moved_on_changes_nothing() {
+    for (scene, status, words) in [
+        (Scene::stuck("other-plan"), json!({"installPlanRef": {"name": "install-2"}}), "moved on to another plan"),
+        (
+            without_its_csv("other-version"),
+            json!({"currentCSV": "other-version.v3.0.0"}),
+            "moved on to another version",
+        ),
+    ] {
+        let Some(scene) = scene else { return };
+        scene.write_script();
+        scene
+            .cluster
+            .api
+            .patch(&scene.olm_path(&format!("subscriptions/{}/status", scene.name)), &json!({"status": status}));
+        assert_refuses(&scene, "outage", words);
+    }
+}
+
+#[test]
+fn a_catalog_that_has_gone_down_stops_a_reinstall() {
+    let Some(scene) = without_its_csv("no-catalog") else { return };
+    scene.write_script();
+    let down = json!({"status": {"connectionState": {"lastObservedState": "TRANSIENT_FAILURE"}}});
+    scene.cluster.api.patch(&scene.olm_path("catalogsources/catalog/status"), &down);
+    assert_refuses(&scene, "outage", "OLM could not install the operator again");
+}
+
+#[test]
+fn a_plan_that_was_replaced_by_a_namesake_changes_nothing() {
+    let Some(scene) = Scene::stuck("namesake") else { return };
+    scene.write_script();
+    scene.cluster.api.delete(&scene.olm_path("installplans/install-1"));
+    scene.cluster.api.create(&scene.parts.plan);
+    assert_refuses(&scene, "", "has been deleted or replaced");
 }

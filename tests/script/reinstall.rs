@@ -5,7 +5,7 @@ use serde_json::json;
 use crate::scene::Scene;
 
 /// The Subscription waits for a CSV that someone has deleted.
-fn without_its_csv(name: &'static str) -> Option<Scene> {
+pub fn without_its_csv(name: &'static str) -> Option<Scene> {
     let mut scene = Scene::new(name, &["v1"])?;
     let subscription = &mut scene.parts.subscription;
     subscription["spec"]["config"] = json!({"env": [{"name": "PASSWORD", "value": "it's $ecret"}]});

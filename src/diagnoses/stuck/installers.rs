@@ -40,7 +40,18 @@ fn last_failure(log: &Log) -> Option<String> {
     let single = log.narrative.iter().rev().cloned();
     let is_wrapped = |pair: &&[String]| !pair.iter().any(String::is_empty) && (50..=120).contains(&pair[0].len());
     let wrapped = log.narrative.windows(2).rev().filter(is_wrapped).map(|pair| pair.join(" "));
-    single.chain(wrapped).filter(is_final).find(|line| gives_up(line))
+    // Ansible names what a task waits for in one line, and gives up in the next.
+    let ends_task = |pair: &&[String]| pair[1].starts_with("fatal:") && object().is_match(&pair[0]);
+    let task = || log.narrative.windows(2).rfind(ends_task).map(|pair| pair.join(" "));
+    single.chain(wrapped).filter(is_final).find(|line| gives_up(line)).or_else(task)
+}
+
+fn object() -> &'static Regex {
+    regex!(
+        r"(?ix) \b(?:subscriptions?|install\ ?plans?|csvs?|clusterserviceversions?|catalog\ ?sources?|crds?|customresourcedefinitions?)\b
+        | \b(?:olm-operator|catalog-operator|packageserver|install\ olm)\b
+        | \bwait\w*\ (?:for|until|on)\ .{0,60}operator | operator\S*\ .{0,40}(?:to\ be(?:come)?|not)\ (?:ready|installed|upgraded|available)"
+    )
 }
 
 fn gives_up(line: &str) -> bool {
@@ -50,12 +61,7 @@ fn gives_up(line: &str) -> bool {
         | error\ (?:while\ )?waiting | \bfail(?:ed|ure)?\ (?:to\ (?:reach|become|install|upgrade|deploy|run|wait)|(?:while\ )?waiting)
         | (?:did\ not|didn't|never|(?:has|have)\ not)\ (?:\w+\ )?(?:reach|bec[ao]me|succeed|appear|complete|install|get\ ready)
         | \bnot\b.{0,60}\b(?:after|within)\ \d+\ ?(?:s|m|sec|min|attempts|retries|tries) | is\ not\ available\ for\ the
-        | \bstuck\b"
-    );
-    let object = regex!(
-        r"(?ix) \b(?:subscriptions?|install\ ?plans?|csvs?|clusterserviceversions?|crds?|customresourcedefinitions?)\b
-        | \b(?:olm-operator|catalog-operator|packageserver|install\ olm)\b
-        | \bwait\w*\ (?:for|until|on)\ .{0,60}operator | operator\S*\ .{0,40}(?:to\ be(?:come)?|not)\ (?:ready|installed|upgraded|available)"
+        | \bstuck\b | is\ not\ in\ (?:the\ )?expected"
     );
     // A setting, a network's timeout, or another sort of subscription or CSV.
     let harmless = regex!(
@@ -65,7 +71,7 @@ fn gives_up(line: &str) -> bool {
     let line = &harmless.replace_all(line, " ");
     let is_near = |one: &regex::Match, other: regex::Match| one.start().abs_diff(other.start()) <= REACH_BYTES;
     let goes_on = regex!(r"(?i)retrying|retries left|will retry").is_match(line);
-    !goes_on && failure.find_iter(line).any(|failure| object.find_iter(line).any(|object| is_near(&failure, object)))
+    !goes_on && failure.find_iter(line).any(|failure| object().find_iter(line).any(|object| is_near(&failure, object)))
 }
 
 fn progress(log: &Log, failure: &str) -> Progress {

@@ -12,7 +12,7 @@ const MAX_LINE_BYTES: usize = 2_000;
 /// The last such lines. Their neighbours come too, since a line may have been wrapped.
 pub fn of(text: &str) -> Vec<String> {
     let subject = regex!(
-        r"(?i)subscription|install ?plan|\bcsvs?\b|clusterserviceversion|\bcrds?\b|customresourcedef|olm-operator|catalog-operator|packageserver|install olm|wait.*operator|operator.*(?:ready|install)"
+        r"(?i)subscription|install ?plan|\bcsvs?\b|clusterserviceversion|\bcrds?\b|customresourcedef|catalog ?source|olm-operator|catalog-operator|packageserver|install olm|wait.*operator|operator.*(?:ready|install)"
     );
     let lines: Vec<&str> = text.lines().map(|line| &line[..line.floor_char_boundary(MAX_LINE_BYTES)]).collect();
     let speaks: Vec<bool> = lines.iter().map(|line| subject.is_match(line)).collect();
