@@ -33,7 +33,12 @@ const PLAN_WORDINGS: [&str; 9] = [
     "InstallPlanFailed",
     "installplan",
 ];
-const EXTENSION_WORDINGS: [&str; 2] = ["for resolved bundle", "validating upgrade for CRD"];
+const EXTENSION_WORDINGS: [&str; 4] = [
+    "for resolved bundle",
+    "no bundles found for package",
+    "error upgrading from currently installed",
+    "validating upgrade for CRD",
+];
 
 #[derive(Debug, Default)]
 pub struct Message<'a> {

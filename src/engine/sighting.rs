@@ -174,6 +174,10 @@ impl<'a> Sighting<'a> {
         self.plan().is_some_and(InstallPlan::awaits_approval)
     }
 
+    pub fn is_under_v1(&self) -> bool {
+        matches!(self.site, Site::Extension) || self.operator.is_some_and(|it| it.extension.is_some())
+    }
+
     pub fn is_pod_trouble(&self) -> bool {
         matches!(self.site, Site::Pod)
     }

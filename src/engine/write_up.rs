@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::context::Context;
 use super::link::Tree;
 use super::problem::Problem;
-use super::sighting::{Sighting, Site};
+use super::sighting::Sighting;
 use crate::model::Stored;
 use crate::model::objects::{CatalogSource, Conditions, ObjectRef, OperatorGroup, PlanPhase, Resource, Subscription};
 use crate::model::operator::Operator;
@@ -37,9 +37,15 @@ fn finding<'a>(cx: &Context<'a>, tree: &Tree<'a>, repairs: Option<Vec<Repair>>) 
     let write = |repairs: Vec<_>| repair::remedy(cx.view, cx.operators, cx.options.client, seen.operator, &repairs);
     let Remedy { fix, alternatives, notes } = repairs.map(write).unwrap_or_default();
     let is_shown = |tree: &&Tree| !tree.problem.seen.is_muted(cx);
-    let explanation = [wording.explanation.clone().unwrap_or_else(|| seen.rule.explanation.clone())];
+    let rule = seen.rule;
+    let explanation = [wording
+        .explanation
+        .clone()
+        .unwrap_or_else(|| fitting(seen, &rule.explanation, &rule.under_v1.explanation).clone())];
     let sentences = explanation.into_iter().chain(wording.notes.clone()).chain(situation(cx, seen)).chain(notes);
-    let confirm = seen.rule.confirm.iter().map(|it| template::command(it, &seen.facts, &cx.oc()));
+    let confirm = fitting(seen, &rule.confirm, &rule.under_v1.confirm)
+        .iter()
+        .map(|it| template::command(it, &seen.facts, &cx.oc()));
     let confirm = confirm.filter(|command| *confidence == Confidence::Likely && (command.is_runnable || cx.is_paste()));
     Finding {
         rule: seen.rule.id.clone(),
@@ -61,6 +67,11 @@ fn finding<'a>(cx: &Context<'a>, tree: &Tree<'a>, repairs: Option<Vec<Repair>>) 
         causes: tree.causes.iter().filter(is_shown).map(|it| finding(cx, it, Some(own_repairs(cx, it)))).collect(),
         symptoms: tree.symptoms.iter().filter(is_shown).map(|it| finding(cx, it, None)).collect(),
     }
+}
+
+/// The rule's words for the OLM in use.
+fn fitting<'r, T>(seen: &Sighting, general: &'r T, under_v1: &'r Option<T>) -> &'r T {
+    under_v1.as_ref().filter(|_| seen.is_under_v1()).unwrap_or(general)
 }
 
 pub fn summary(Problem { seen, wording, .. }: &Problem) -> String {
@@ -105,7 +116,8 @@ fn own_repairs(cx: &Context, tree: &Tree) -> Vec<Repair> {
     pods.flat_map(|cause| own_repairs(cx, cause)).for_each(|repair| repair.add_to(&mut repairs));
     match &cure.repairs {
         Some(own) => repairs.extend(own.iter().cloned()),
-        None if repairs.is_empty() => repairs.extend(seen.rule.fix.iter().map(|step| advice(cx, seen, step))),
+        None if repairs.is_empty() => repairs
+            .extend(fitting(seen, &seen.rule.fix, &seen.rule.under_v1.fix).iter().map(|step| advice(cx, seen, step))),
         None => {}
     }
     repairs.extend(cure.follow_up.iter().cloned());
@@ -137,10 +149,9 @@ fn advice(cx: &Context, seen: &Sighting, step: &TableStep) -> Repair {
 
 /// OLM v1 tries again by itself; v0 must be made to.
 fn retries(cx: &Context, seen: &Sighting) -> Vec<Repair> {
-    let is_v1 = matches!(seen.site, Site::Extension) || seen.operator.is_some_and(|it| it.extension.is_some());
     let has_failed = seen.plan().is_some_and(|plan| plan.status.phase == PlanPhase::Failed);
     match seen.rule.retry {
-        _ if is_v1 || seen.severity == Severity::Info => Vec::new(),
+        _ if seen.is_under_v1() || seen.severity == Severity::Info => Vec::new(),
         Some(Retry::Plan) if seen.awaits_approval() => vec![Repair::Approve(seen.operator_id())],
         Some(Retry::Plan) if seen.stops_plan() => vec![Repair::RetryPlan(seen.operator_id())],
         Some(Retry::Nudge) if has_failed => vec![Repair::RetryPlan(seen.operator_id())],

@@ -161,12 +161,23 @@ pub struct Rule {
     pub confirm: Vec<String>,
     /// The fix, unless a check knows a better one.
     pub fix: Vec<TableStep>,
+    #[serde(default)]
+    pub under_v1: UnderV1,
     /// The step that ends any fix for it.
     pub retry: Option<Retry>,
     #[serde(default)]
     pub examples: Vec<String>,
     #[serde(default)]
     pub near_misses: Vec<String>,
+}
+
+/// What takes the place of a rule's own words where the operator is a ClusterExtension.
+#[derive(Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct UnderV1 {
+    pub explanation: Option<String>,
+    pub confirm: Option<Vec<String>>,
+    pub fix: Option<Vec<TableStep>>,
 }
 
 /// A vendor's documented remedy of deleting a CRD that is left at an old version.

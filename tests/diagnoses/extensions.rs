@@ -130,3 +130,19 @@ fn an_account_that_has_been_created_since_is_no_failure_whatever_its_name() {
         cluster.with("ServiceAccount", &format!("geo/{name}"), json!({})).diagnose().assert_quiet();
     }
 }
+
+#[test]
+fn advice_names_none_of_olm_v0s_objects_and_no_edit_that_would_be_refused() {
+    for message in [
+        r#"no bundles found for package "atlas""#,
+        r#"no bundles found for package "atlas" in channels [beta]"#,
+        r#"no bundles found for package "atlas" matching version "9.x""#,
+        "error creating image source: manifest unknown",
+        "unsupported bundle: bundle does not support AllNamespaces install mode",
+    ] {
+        let finding = &retrying(message).diagnose().findings[0];
+        let advice = format!("{} {:?} {:?}", finding.explanation, finding.confirm, finding.fix).to_lowercase();
+        let foreign = ["subscription", "operatorgroup", "packagemanifest", " job", "spec.name"];
+        assert!(!foreign.iter().any(|word| advice.contains(word)), "{advice}");
+    }
+}

@@ -75,6 +75,9 @@ fn problems<'a>(cx: &Context<'a>, pod: &Pod, owner: Option<&'a Operator<'a>>) ->
                 found.learn(Fact::Who, format!("Pod {} of catalog {catalog}", pod.name()));
                 if seen.rule.is(rule::OPERATOR_CRASH_LOOP) || seen.rule.is(rule::OPERATOR_OOM_KILLED) {
                     seen.rule = cx.rule(rule::CATALOG_POD_RESTARTING);
+                } else if seen.rule.is(rule::POD_UNSCHEDULABLE) || seen.rule.is(rule::CONTAINER_CONFIG_ERROR) {
+                    let title = "Add what the pod lacks, or change the CatalogSource's spec.grpcPodConfig";
+                    found.repair([Repair::by_hand(Risk::Safe, title)]);
                 }
             }
             return Problem::new(Sighting { is_loose: cx.is_meant(pod), ..seen }, found);
