@@ -6,6 +6,7 @@ pub mod bundle;
 pub mod coverage;
 pub mod document;
 pub mod duration;
+mod grouping;
 mod lenient;
 pub mod log;
 mod lookup;

@@ -17,6 +17,8 @@ const CLOCK_SKEW: SignedDuration = SignedDuration::from_mins(1);
 
 /// Namespace, name, and what keeps namesakes or nameless fragments apart.
 type Key = (String, String, String);
+/// Boxed, since a tree's nodes are half empty.
+type Shelf<T> = BTreeMap<Key, Box<T>>;
 
 /// Two copies of one name, of which one was kept.
 #[derive(Debug)]
@@ -39,8 +41,8 @@ pub enum Relation {
 /// A kind that [`Objects`] keeps.
 pub trait Stored: Resource + Sized + 'static {
     const KIND: Kind;
-    fn shelf(objects: &Objects) -> &BTreeMap<Key, Self>;
-    fn shelf_mut(objects: &mut Objects) -> &mut BTreeMap<Key, Self>;
+    fn shelf(objects: &Objects) -> &Shelf<Self>;
+    fn shelf_mut(objects: &mut Objects) -> &mut Shelf<Self>;
 
     fn reference(&self) -> ObjectRef {
         ObjectRef::new(Self::KIND.name(), self.namespace(), self.name())
@@ -75,15 +77,15 @@ macro_rules! kinds {
 
         #[derive(Debug, Default)]
         pub struct Objects {
-            $($field: BTreeMap<Key, $type>,)*
-            custom: BTreeMap<(String, String), BTreeMap<Key, CustomObject>>,
+            $($field: Shelf<$type>,)*
+            custom: BTreeMap<(String, String), Shelf<CustomObject>>,
             duplicates: Vec<Duplicate>,
         }
 
         $(impl Stored for $type {
             const KIND: Kind = Kind::$type;
-            fn shelf(objects: &Objects) -> &BTreeMap<Key, Self> { &objects.$field }
-            fn shelf_mut(objects: &mut Objects) -> &mut BTreeMap<Key, Self> { &mut objects.$field }
+            fn shelf(objects: &Objects) -> &Shelf<Self> { &objects.$field }
+            fn shelf_mut(objects: &mut Objects) -> &mut Shelf<Self> { &mut objects.$field }
         })*
 
         impl Objects {
@@ -188,24 +190,24 @@ impl Objects {
     }
 
     pub fn get<T: Stored>(&self, namespace: &str, name: &str) -> Option<&T> {
-        T::shelf(self).get(&(namespace.to_owned(), name.to_owned(), String::new()))
+        T::shelf(self).get(&(namespace.to_owned(), name.to_owned(), String::new())).map(Box::as_ref)
     }
 
     pub fn all<T: Stored>(&self) -> impl Iterator<Item = &T> {
-        T::shelf(self).values()
+        T::shelf(self).values().map(Box::as_ref)
     }
 
     pub fn within<'a, T: Stored>(&'a self, namespace: &str) -> impl Iterator<Item = &'a T> + use<'a, T> {
         let first = |namespace: String| (namespace, String::new(), String::new());
-        T::shelf(self).range(first(namespace.to_owned())..first(format!("{namespace}\0"))).map(|(_, object)| object)
+        T::shelf(self).range(first(namespace.to_owned())..first(format!("{namespace}\0"))).map(|(_, object)| &**object)
     }
 
     pub fn custom<'a>(&'a self, group: &str, kind: &str) -> impl Iterator<Item = &'a CustomObject> + use<'a> {
-        self.custom.get(&(group.to_owned(), kind.to_owned())).into_iter().flat_map(BTreeMap::values)
+        self.custom.get(&(group.to_owned(), kind.to_owned())).into_iter().flat_map(BTreeMap::values).map(Box::as_ref)
     }
 
     pub fn all_custom(&self) -> impl Iterator<Item = &CustomObject> {
-        self.custom.values().flat_map(BTreeMap::values)
+        self.custom.values().flat_map(BTreeMap::values).map(Box::as_ref)
     }
 
     /// Every object, custom ones included.
@@ -220,12 +222,12 @@ impl Objects {
 }
 
 /// Of two copies the newer is kept, and of two that are equally new the whole one, in whichever order they come.
-fn shelve<T: Resource>(shelf: &mut BTreeMap<Key, T>, reference: ObjectRef, mut object: T) -> Option<Duplicate> {
+fn shelve<T: Resource>(shelf: &mut Shelf<T>, reference: ObjectRef, mut object: T) -> Option<Duplicate> {
     let apart = if object.name().is_empty() { format!("{:09}", shelf.len()) } else { object.distinction() };
     let known = match shelf.entry((reference.namespace.clone(), reference.name.clone(), apart)) {
-        Entry::Occupied(known) => known.into_mut(),
+        Entry::Occupied(known) => &mut **known.into_mut(),
         Entry::Vacant(place) => {
-            place.insert(object);
+            place.insert(Box::new(object));
             return None;
         }
     };

@@ -48,7 +48,7 @@ impl<'a> Container<'_, 'a> {
     }
 
     fn cannot_start(&self) -> Option<Sighting<'a>> {
-        let (cx, pod, waiting) = (self.cx, self.pod, self.status.state.waiting.as_ref()?);
+        let (cx, pod, waiting) = (self.cx, self.pod, self.status.state.waiting.as_deref()?);
         let (rule, event) = match waiting.reason.as_str() {
             "ErrImagePull" | "ImagePullBackOff" | "InvalidImageName" => (
                 rule::IMAGE_PULL_FAILED,
@@ -71,11 +71,11 @@ impl<'a> Container<'_, 'a> {
     }
 
     fn backing_off(&self) -> Option<&StateDetail> {
-        self.status.state.waiting.as_ref().filter(|waiting| waiting.reason == "CrashLoopBackOff")
+        self.status.state.waiting.as_deref().filter(|waiting| waiting.reason == "CrashLoopBackOff")
     }
 
     fn failed_exit(&self) -> Option<&StateDetail> {
-        let exit = self.status.state.terminated.as_ref().or(self.status.last_state.terminated.as_ref());
+        let exit = self.status.state.terminated.as_deref().or(self.status.last_state.terminated.as_deref());
         exit.filter(|exit| exit.exit_code != 0 || exit.reason == "OOMKilled")
     }
 

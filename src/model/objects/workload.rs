@@ -97,9 +97,9 @@ pub node_selector: Labels,
     }
 
     pub struct ContainerState {
-        pub waiting: Option<StateDetail>,
-        pub running: Option<StateDetail>,
-        pub terminated: Option<StateDetail>,
+        pub waiting: Option<Box<StateDetail>>,
+pub running: Option<Box<StateDetail>>,
+pub terminated: Option<Box<StateDetail>>,
     }
 
     pub struct StateDetail {

@@ -69,7 +69,7 @@ fn yaml_documents(text: &str) -> impl Iterator<Item = &str> {
 
 fn split_yaml(text: &str) -> impl Iterator<Item = Piece<'_>> {
     yaml_documents(text).flat_map(|document| {
-        let end = cut::is_cut_list(document).then(|| document.as_bytes().as_ptr_range().end);
+        let end = cut::is_cut_list(document).then_some(document.as_bytes().as_ptr_range().end);
         let mut parts =
             cut_before(document, |line| line.trim_end() == "items:").skip_while(|it| !it.starts_with("items:"));
         let list = parts.next().filter(|list| list["items:".len()..].trim_start().starts_with("- "));
