@@ -11,6 +11,7 @@ mod permissions;
 mod plans;
 mod platform;
 mod prelude;
+mod repairs;
 mod resolution;
 mod rule;
 mod stuck;
@@ -29,6 +30,7 @@ pub const FAMILIES: &[Family] = &[
     catalogs::FAMILY,
     plans::FAMILY,
     csvs::FAMILY,
+    repairs::FAMILY,
     kueue::FAMILY,
     operands::FAMILY,
     workload::FAMILY,

@@ -16,8 +16,10 @@ mod merge;
 mod message;
 mod mute;
 mod neighbours;
+mod next_door;
 mod overview;
 mod problem;
+mod retry;
 mod sighting;
 mod write_up;
 
@@ -50,6 +52,7 @@ pub fn diagnose(snapshot: &Snapshot, families: &[Family], options: &Options) -> 
     let mut trees = link::into_trees(&context, merge::merge(examine::problems(&context, families)));
     trees.retain(|tree| tree.problem.seen.concerns_user(&context));
     trees.iter_mut().for_each(|tree| tree.problem.seen.take_namespace_from_evidence());
+    trees.iter_mut().for_each(|tree| next_door::set_aside(&context, tree));
     let (muted, trees): (Vec<_>, Vec<_>) = trees.into_iter().partition(|tree| tree.problem.seen.is_muted(&context));
     let report = overview::report(snapshot, &context, &trees, &muted);
     Diagnosis { report, unanswered: view.unanswered(), answered: view.answered() }

@@ -6,7 +6,7 @@ use regex::regex;
 
 use super::context::Context;
 use crate::model::Kind;
-use crate::model::objects::{Csv, CustomObject, InstallPlan, ObjectRef, Pod, Requirement, Resource};
+use crate::model::objects::{ClusterExtension, Csv, CustomObject, InstallPlan, ObjectRef, Pod, Requirement, Resource};
 use crate::model::operator::{Operator, OperatorId};
 use crate::report::Evidence;
 use crate::rules::{Fact, Facts, Rule, RuleId, Severity, template};
@@ -174,8 +174,12 @@ impl<'a> Sighting<'a> {
         self.plan().is_some_and(InstallPlan::awaits_approval)
     }
 
+    pub fn extension(&self) -> Option<&'a ClusterExtension> {
+        self.operator?.extension
+    }
+
     pub fn is_under_v1(&self) -> bool {
-        matches!(self.site, Site::Extension) || self.operator.is_some_and(|it| it.extension.is_some())
+        matches!(self.site, Site::Extension) || self.extension().is_some()
     }
 
     pub fn is_pod_trouble(&self) -> bool {

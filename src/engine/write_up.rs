@@ -1,18 +1,18 @@
 //! Turns trees of problems into the findings of a report, each with its words and its complete fix.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use super::context::Context;
 use super::link::Tree;
 use super::problem::Problem;
+use super::retry;
 use super::sighting::Sighting;
 use crate::model::Stored;
-use crate::model::objects::{CatalogSource, Conditions, ObjectRef, OperatorGroup, PlanPhase, Resource, Subscription};
-use crate::model::operator::Operator;
+use crate::model::objects::{CatalogSource, ObjectRef, OperatorGroup, Resource};
 use crate::repair::{self, Remedy, Repair, Target};
 use crate::report::{Confidence, Finding};
-use crate::rules::{Changes, Fact, Retry, Severity, TableStep, template};
+use crate::rules::{Changes, Fact, Severity, TableStep, template};
 
 /// A summary names this many of the values that a fact has added up to.
 const MAX_TALLIED: usize = 3;
@@ -86,9 +86,20 @@ pub fn summary(Problem { seen, wording, .. }: &Problem) -> String {
 
 /// What the admin should know of the operator, whatever the failure.
 fn situation(cx: &Context, seen: &Sighting) -> Vec<String> {
-    let Some(operator) = seen.operator.filter(|it| !it.is_settled() && seen.severity == Severity::Error) else {
+    let Some(operator) = seen.operator.filter(|_| seen.severity == Severity::Error) else { return Vec::new() };
+    if let Some(installed) = operator.extension.and_then(|it| it.installed_version()) {
+        return Vec::from_iter(match (operator.outdated_pod(), operator.running_version()) {
+            (Some(pod), running) => Some(format!(
+                "OLM says that {installed} is installed, but Pod {} of {} still does the work.",
+                pod.name(),
+                running.unwrap_or("an earlier release")
+            )),
+            (None, running) => running.filter(|_| !operator.is_settled()).map(|it| format!("{it} is still running.")),
+        });
+    }
+    if operator.is_settled() {
         return Vec::new();
-    };
+    }
     let old = operator.running_csv().filter(|running| Some(running.name()) != operator.wanted());
     let mut groups = cx.within::<OperatorGroup>(&operator.id.namespace);
     let fails_forward = groups.any(|group| group.spec.upgrade_strategy.ends_with("UnsafeFailForward"));
@@ -101,7 +112,7 @@ fn situation(cx: &Context, seen: &Sighting) -> Vec<String> {
 
 /// Removing a cause does not restart OLM, and a plan goes through only once its `peers`, which stop it too, are gone.
 fn complete_fix(cx: &Context, tree: &Tree, peers: &[&Tree]) -> Vec<Repair> {
-    let (mut repairs, retries) = (own_repairs(cx, tree), retries(cx, &tree.problem.seen));
+    let (mut repairs, retries) = (own_repairs(cx, tree), retry::after(cx, &tree.problem));
     let others = peers.iter().filter(|peer| !std::ptr::eq(**peer, tree) && !retries.is_empty());
     let of_peers: Vec<_> = others.flat_map(|peer| own_repairs(cx, peer)).collect();
     of_peers.into_iter().chain(retries).for_each(|repair| repair.add_to(&mut repairs));
@@ -145,34 +156,4 @@ fn advice(cx: &Context, seen: &Sighting, step: &TableStep) -> Repair {
         None => Vec::new(),
     };
     Repair::Advice { title, command, risk: step.risk, changes }
-}
-
-/// OLM v1 tries again by itself; v0 must be made to.
-fn retries(cx: &Context, seen: &Sighting) -> Vec<Repair> {
-    let has_failed = seen.plan().is_some_and(|plan| plan.status.phase == PlanPhase::Failed);
-    match seen.rule.retry {
-        _ if seen.is_under_v1() || seen.severity == Severity::Info => Vec::new(),
-        Some(Retry::Plan) if seen.awaits_approval() => vec![Repair::Approve(seen.operator_id())],
-        Some(Retry::Plan) if seen.stops_plan() => vec![Repair::RetryPlan(seen.operator_id())],
-        Some(Retry::Nudge) if has_failed => vec![Repair::RetryPlan(seen.operator_id())],
-        Some(Retry::Nudge) => nudges(cx, seen),
-        Some(Retry::Plan) | None => Vec::new(),
-    }
-}
-
-/// One for each namespace that is held up. The culprit's Subscription may be the one that the fix deletes.
-fn nudges(cx: &Context, seen: &Sighting) -> Vec<Repair> {
-    let failures = ["ResolutionFailed", "BundleUnpackFailed", "InstallPlanFailed"];
-    let has_a_fault = |it: &&Subscription| failures.iter().any(|kind| it.status.conditions.if_true(kind).is_some());
-    let is_waiting =
-        |it: &&Operator| it.subscription().is_some() && (!it.is_settled() || it.subscriptions.iter().any(has_a_fault));
-    let mut operators: Vec<_> = seen.affected.iter().filter_map(|id| cx.operator(id)).filter(is_waiting).collect();
-    operators.sort_by_key(|operator| operator.csvs.is_empty());
-    let mut namespaces = BTreeSet::new();
-    operators
-        .retain(|operator| cx.covers_namespace(&operator.id.namespace) && namespaces.insert(&operator.id.namespace));
-    match (&operators[..], cx.is_paste()) {
-        ([], true) => vec![Repair::Nudge(seen.operator_id())],
-        _ => operators.iter().map(|operator| Repair::Nudge(operator.id.clone())).collect(),
-    }
 }

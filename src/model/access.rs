@@ -12,7 +12,7 @@ pub struct Access {
     pub user: String,
     pub verb: String,
     pub group: String,
-    /// With its subresource, if any: `deployments/scale`.
+    /// With its subresource, if any: `deployments/scale`. Or a path that is no resource: `/metrics`.
     pub resource: String,
     /// Empty at the cluster scope.
     pub namespace: String,
@@ -32,6 +32,19 @@ impl Access {
         self.user.strip_prefix("system:serviceaccount:")?.split_once(':')
     }
 
+    pub fn is_url(&self) -> bool {
+        self.resource.starts_with('/')
+    }
+
+    /// What OLM v1 needs in order to manage this kind in this namespace.
+    pub fn to_manage(self) -> impl Iterator<Item = Access> {
+        let verbs = ["get", "list", "watch", "create", "update", "patch", "delete"].into_iter();
+        verbs.map(move |verb| {
+            let namespace = if matches!(verb, "list" | "watch") { String::new() } else { self.namespace.clone() };
+            Access { verb: verb.to_owned(), namespace, ..self.clone() }
+        })
+    }
+
     /// The resource without its subresource.
     pub fn plural(&self) -> &str {
         self.resource.split('/').next().unwrap_or_default()
@@ -46,8 +59,34 @@ impl Access {
 }
 
 impl PolicyRule {
+    /// Each request that it allows, with its wildcards as they are.
+    pub fn rights(&self, user: &str, namespace: &str) -> Vec<Access> {
+        let names = if self.resource_names.is_empty() { &[String::new()][..] } else { &self.resource_names };
+        let mut rights = Vec::new();
+        for verb in &self.verbs {
+            let right = |group: &str, resource: &String, namespace: &str, name: &str| {
+                let [user, verb, group, resource, namespace, name] =
+                    [user, verb, group, resource, namespace, name].map(str::to_owned);
+                Access { user, verb, group, resource, namespace, name }
+            };
+            rights.extend(self.non_resource_urls.iter().map(|url| right("", url, "", "")));
+            for (group, resource) in
+                self.api_groups.iter().flat_map(|group| self.resources.iter().map(move |it| (group, it)))
+            {
+                rights.extend(names.iter().map(|name| right(group, resource, namespace, name)));
+            }
+        }
+        rights
+    }
+
     pub fn allows(&self, access: &Access) -> bool {
         let has = |values: &[String], wanted: &str| values.iter().any(|value| value == "*" || value == wanted);
+        if access.is_url() {
+            let covers = |url: &String| {
+                url.strip_suffix('*').map_or(*url == access.resource, |it| access.resource.starts_with(it))
+            };
+            return has(&self.verbs, &access.verb) && self.non_resource_urls.iter().any(covers);
+        }
         has(&self.verbs, &access.verb)
             && has(&self.api_groups, &access.group)
             && has(&self.resources, &access.resource)

@@ -101,6 +101,10 @@ impl Snapshot {
         operator.deployments.extend(deployments);
         operator.pods =
             self.within::<Pod>(&namespace).filter(|pod| pod.is_active() && operator.runs_pod(pod)).collect();
+        operator.is_down = match &operator.deployments[..] {
+            [] => self.has_all::<Deployment>(&namespace) && operator.deployment_names().next().is_some(),
+            some => some.iter().all(|it| it.is_whole() && it.status.available_replicas == 0),
+        } && !operator.pods.iter().any(|pod| pod.is_ready());
         operator
     }
 }

@@ -12,6 +12,7 @@ pub mod log;
 mod lookup;
 pub mod objects;
 pub mod operator;
+pub mod quantity;
 pub mod reconcile;
 mod scope;
 mod snapshot;

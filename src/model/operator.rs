@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::objects::{
-    ClusterExtension, Conditions, Csv, CsvPhase, Deployment, InstallPlan, PlanPhase, Pod, Resource, Subscription,
-    may_agree,
+    ClusterExtension, Conditions, Container, Csv, CsvPhase, Deployment, InstallPlan, PlanPhase, Pod, Resource,
+    Subscription, may_agree,
 };
 
 use super::version::{self, package_of_csv_name};
@@ -44,6 +44,8 @@ pub struct Operator<'a> {
     pub deployments: Vec<&'a Deployment>,
     /// The Deployments' pods that are neither finished nor being deleted.
     pub pods: Vec<&'a Pod>,
+    /// Its workload is in view, and no pod of it is available.
+    pub is_down: bool,
 }
 
 impl<'a> Operator<'a> {
@@ -84,6 +86,9 @@ impl<'a> Operator<'a> {
 
     /// The CSV whose code is serving. During a stuck upgrade that is the old one, whatever the Subscription says.
     pub fn running_csv(&self) -> Option<&'a Csv> {
+        if self.is_down {
+            return None;
+        }
         if !self.pods.is_empty() {
             let ready =
                 self.pods.iter().filter(|pod| pod.is_ready()).max_by_key(|it| it.metadata.creation_timestamp)?;
@@ -96,9 +101,33 @@ impl<'a> Operator<'a> {
 
     pub fn running_version(&self) -> Option<&'a str> {
         match self.extension {
-            Some(extension) => Some(extension.status.install.bundle.version.as_str()).filter(|it| !it.is_empty()),
+            Some(_) if self.is_down => None,
+            Some(extension) => match self.outdated_pod() {
+                Some(pod) => self.version_by_tag(pod, extension.installed_version()?),
+                None => extension.installed_version(),
+            },
             None => self.running_csv().map(Csv::version).or_else(|| version::split_csv_name(self.deployed_csv()?).1),
         }
+    }
+
+    /// The pod that does the work, if every ready one has other images than its Deployment asks for.
+    pub fn outdated_pod(&self) -> Option<&'a Pod> {
+        let is_outdated = |pod: &&Pod| {
+            let wanted =
+                self.deployments.iter().find(|it| pod.deployment_name() == Some(it.name()) && !it.is_rolled_out());
+            let has = |wanted: &Container| pod.container(&wanted.name).is_none_or(|it| it.image == wanted.image);
+            wanted.is_some_and(|it| !it.spec.template.spec.containers.iter().all(has))
+        };
+        let mut ready = self.pods.iter().copied().filter(|pod| pod.is_ready());
+        ready.clone().all(|pod| is_outdated(&pod)).then(|| ready.next())?
+    }
+
+    /// A pod's tag tells its version only if the installed version is a tag too.
+    fn version_by_tag(&self, pod: &'a Pod, installed: &str) -> Option<&'a str> {
+        let tag = |container: &'a Container| Some(container.image.rsplit_once(':')?.1.trim_start_matches('v'));
+        let mut wanted = self.deployments.iter().copied().flat_map(|it| &it.spec.template.spec.containers);
+        tag(pod.container(&wanted.find(|it| tag(it) == Some(installed))?.name)?)
+            .filter(|it| version::parse(it).is_some())
     }
 
     /// Where no CSV is in view: the one that its Deployments are labelled with, if they have all rolled out.
@@ -151,8 +180,14 @@ impl<'a> Operator<'a> {
 
     /// `upgrade from 1.1.0 to 2.0.0`, or whatever else it is trying to do if it has not settled.
     pub fn goal(&self) -> Option<String> {
-        if let Some(installed) = self.extension.and(self.running_version()) {
-            return Some(format!("upgrade from {installed}"));
+        if let Some(extension) = self.extension {
+            let (installed, pinned) = (extension.installed_version(), extension.pinned_version());
+            return Some(match (installed, pinned.filter(|it| Some(*it) != installed)) {
+                (Some(installed), Some(pinned)) => format!("upgrade from {installed} to {pinned}"),
+                (Some(installed), None) if pinned.is_some() => format!("maintain {installed}"),
+                (Some(installed), None) => format!("upgrade from {installed}"),
+                (None, pinned) => format!("install {}", pinned.unwrap_or_default()).trim_end().to_owned(),
+            });
         }
         let wanted = self.wanted().filter(|name| !name.is_empty() && !self.is_settled())?;
         let version = self.csv(wanted).map(Csv::version).or(version::split_csv_name(wanted).1).unwrap_or(wanted);

@@ -50,6 +50,8 @@ pub struct Snapshot {
     pub chosen: Vec<String>,
     /// It is saved evidence, and so holds nothing that a diagnosis did not use.
     pub is_selected: bool,
+    /// It was saved by release 0.1.0, which left formats and some other constraints out of schemas.
+    pub has_abridged_schemas: bool,
     pub cluster: Cluster,
     pub inputs: Vec<Input>,
     /// The names of the Node objects in the input. Pods name more.

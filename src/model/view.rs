@@ -55,6 +55,10 @@ impl<'a> View<'a> {
         self.snapshot.now
     }
 
+    pub fn has_whole_schemas(&self) -> bool {
+        !self.snapshot.has_abridged_schemas
+    }
+
     /// The API server's own version, such as `v1.29.5+4a9f6d2`.
     pub fn server_version(&self) -> Option<&'a str> {
         self.snapshot.cluster.kubernetes.as_deref()

@@ -7,7 +7,7 @@ use super::{finding, json, markdown, steps, text};
 use crate::redact::without_controls;
 use crate::repair::{Action, Client};
 use crate::rules::{ANY_FAILURE, ANY_PLAN_FAILURE, ANY_POD_FAILURE};
-use crate::rules::{Actor, Fact, Facts, Retry, Risk, Rule, RuleTable, Severity, Voice, template};
+use crate::rules::{Actor, Fact, Facts, Retry, Risk, Rule, RuleTable, Severity, TableStep, UnderV1, Voice, template};
 
 const PREFACE: &str = "Every failure that the plugin knows. This page is what `oc upgrade-doctor --list-rules \
     -o markdown` prints. A fix here is the rule's general one: a report has real names, and the steps that suit \
@@ -36,6 +36,15 @@ struct Entry {
     symptom_of: Vec<String>,
     caused_by: Vec<String>,
     confirm: Vec<String>,
+    fix: Vec<Action>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    under_v1: Option<V1Entry>,
+}
+
+/// What differs for a ClusterExtension.
+#[derive(Serialize)]
+struct V1Entry {
+    explanation: Option<String>,
     fix: Vec<Action>,
 }
 
@@ -73,13 +82,18 @@ impl Entry {
         let (mut facts, prefix) = (Facts::default(), client.prefix());
         facts.set(Fact::Oc, &prefix);
         let command = |text: &String| printable(&template::command(text, &facts, &prefix).text);
-        let steps = rule.fix.iter().map(|step| {
+        let action = |step: &TableStep| {
             Action::advice(
                 step.risk,
                 printable(&template::prose(&step.title, &facts)),
                 step.command.as_ref().map(command),
             )
-        });
+        };
+        let UnderV1 { explanation, fix, .. } = &rule.under_v1;
+        let under_v1 = V1Entry {
+            explanation: explanation.as_deref().map(|text| printable(text.trim())),
+            fix: fix.iter().flatten().map(action).collect(),
+        };
         Entry {
             id: rule.id.clone(),
             family: printable(&rule.family),
@@ -93,7 +107,8 @@ impl Entry {
             symptom_of: rule.symptom_of.clone(),
             caused_by: rule.caused_by.clone(),
             confirm: rule.confirm.iter().map(command).collect(),
-            fix: steps.chain(rule.retry.map(retry)).collect(),
+            fix: rule.fix.iter().map(action).chain(rule.retry.map(retry)).collect(),
+            under_v1: (explanation.is_some() || fix.is_some()).then_some(under_v1),
         }
     }
 
@@ -117,6 +132,9 @@ impl Entry {
         body.extend(Block::section("Messages", messages.iter().cloned().map(Block::Quote)));
         body.extend(Block::section("To confirm", self.confirm.iter().cloned().map(Block::Command)));
         body.extend(steps::fix(&self.fix));
+        if let Some(V1Entry { explanation, fix }) = &self.under_v1 {
+            body.extend(Block::section("Under OLM v1", explanation.iter().map(Block::prose).chain(steps::fix(fix))));
+        }
         Block::Section(Line::new(self.severity.into(), &self.id), body)
     }
 }

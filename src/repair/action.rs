@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::call::Call;
+use super::call::{Call, call};
 use super::shell::may_write;
 use super::target::Target;
 use crate::model::Kind;
@@ -54,18 +54,21 @@ pub enum ActionKind {
     Revive,
     Retire,
     Rewrite,
+    MoveFieldOwners,
     Prune,
     DeleteCrd,
     AwaitCrd,
     Restore,
     Nudge,
     Resume,
+    RetryCsv,
     Approve,
     ApproveNext,
     Rewind,
     Resubscribe,
-    CreateGroup,
+    Create,
     Grant,
+    FinishRun,
 }
 
 /// When an action can work.
@@ -76,6 +79,8 @@ pub enum Stage {
     RunPlan,
     /// It needs a new plan, and OLM makes none while any upgrade in the namespace is stuck.
     Resolve,
+    /// It puts back what an earlier run deleted, for which the other fixes may have to make way.
+    Restore,
 }
 
 impl Action {
@@ -134,6 +139,12 @@ impl Action {
         Action { scripted, ..self.only_if(&first.command.unwrap_or_default()).needing(first.permissions) }
     }
 
+    /// Begins the script's form with a call that the printed form does without.
+    pub(super) fn prepared_by(mut self, call: Call) -> Self {
+        self.scripted.insert(0, call);
+        self
+    }
+
     pub(super) fn needing(mut self, permissions: impl IntoIterator<Item = Call>) -> Self {
         self.permissions.extend(permissions);
         self
@@ -156,7 +167,30 @@ impl Action {
             (ActionKind::Resume | ActionKind::Approve, _) => Stage::RunPlan,
             (ActionKind::Rewind | ActionKind::Resubscribe, _) => Stage::Resolve,
             (ActionKind::Delete, Some(Kind::Csv | Kind::InstallPlan)) => Stage::Resolve,
+            (ActionKind::FinishRun, _) => Stage::Restore,
             _ => Stage::Repair,
+        }
+    }
+
+    /// The calls by which a dry run names what it would change.
+    pub fn preview(&self) -> Vec<Call> {
+        let Some(target) = &self.target else {
+            let changes = self.command.iter().filter(|_| self.kind == ActionKind::Advice);
+            return changes.map(|command| call("would").text("run").text(command)).collect();
+        };
+        let on_it = |verb: &str| call("would").text(verb).object(target);
+        let on_its_objects = |verb: &str| call("would_for_each").text(verb).name(&target.name);
+        match self.kind {
+            ActionKind::Save | ActionKind::BackUp | ActionKind::AwaitCrd | ActionKind::MoveFieldOwners => Vec::new(),
+            ActionKind::Rewrite => vec![on_its_objects("rewrite")],
+            ActionKind::Restore => vec![on_its_objects("create again")],
+            ActionKind::DeleteCrd => vec![on_it("delete"), on_its_objects("delete")],
+            ActionKind::Delete => vec![on_it("delete")],
+            ActionKind::Resubscribe | ActionKind::Create => vec![on_it("create")],
+            ActionKind::Grant => vec![on_it("create and bind")],
+            ActionKind::ApproveNext => vec![on_it("approve the next plan of")],
+            ActionKind::FinishRun => vec![on_it("put back what was deleted with")],
+            _ => vec![on_it("change")],
         }
     }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::action::{Action, ActionKind};
 use super::fix::Fix;
 use super::guards::{Goal, Premise};
-use super::shell::{self, Name};
+use super::shell::{self, Client, Name};
 use super::target::Target;
 use crate::model::operator::Operator;
 use crate::model::{Origin, View};
@@ -25,6 +25,7 @@ pub struct Draft<'a> {
     pub operators: &'a [Operator<'a>],
     /// The one that must be healthy afterwards.
     pub operator: Option<&'a Operator<'a>>,
+    pub client: &'a Client,
     /// The start of every command.
     pub oc: &'a str,
     pub route: Route,

@@ -24,6 +24,11 @@ pub enum Premise {
     },
     /// Until they are replaced, these CRDs are unchanged, and their objects have no finalizer and own no other.
     Replaceable(Vec<Target>),
+    /// The API server would admit the pod of this Deployment of the CSV.
+    Startable {
+        csv: Target,
+        deployment: Name,
+    },
     /// The plan is complete, or is still the Subscription's.
     PlanIsCurrent {
         plan: Target,
@@ -48,6 +53,11 @@ pub enum Goal {
     ExtensionInstalled(Name),
     RolledOut(Target),
     Readable(Name),
+    /// No object's `managedFields` name these versions, at which the outgoing operator may have written to the last.
+    Appliable {
+        crd: Name,
+        versions: Vec<Name>,
+    },
 }
 
 impl Premise {
@@ -62,6 +72,7 @@ impl Premise {
             Premise::Replaceable(crds) => {
                 crds.iter().fold(call("expect_replaceable"), |call, crd| call.crd(crd).text(crd.generation.to_string()))
             }
+            Premise::Startable { csv, deployment } => call("expect_startable").object(csv).name(deployment),
             Premise::PlanIsCurrent { plan, subscription } => {
                 call("expect_current_plan").object(plan).resource_and_name(subscription)
             }
@@ -84,6 +95,7 @@ impl Goal {
             Goal::ExtensionInstalled(name) => call("await_extension").name(name),
             Goal::RolledOut(deployment) => call("await_rollout").object(deployment),
             Goal::Readable(crd) => call("await_objects").name(crd),
+            Goal::Appliable { crd, versions } => call("move_field_owners").name(crd).words(versions),
         }
     }
 }

@@ -72,6 +72,15 @@ impl<'a> Instances<'a> {
         }
     }
 
+    /// Whether there are none, or every version keeps every field of every other.
+    pub fn survive_without_webhook(&self) -> bool {
+        let versions =
+            || self.definition.into_iter().flat_map(|crd| &crd.spec.versions).map(|it| it.schema.root.as_ref());
+        let keeps = |(old, new)| Option::zip(old, new).is_some_and(|(old, new)| lost_fields(old, new).is_empty());
+        self.census == Some(&Census::Counted(0))
+            || versions().flat_map(|old| versions().map(move |new| (old, new))).all(keeps)
+    }
+
     /// Of rewriting every stored version at `to`, which the CRD already has.
     pub fn loss_at(&self, to: &str) -> Loss {
         let Some(live) = self.definition else { return Loss::Unknown };

@@ -1,6 +1,7 @@
 //! Writes a finding's fix, and its alternatives, from the repairs that it needs.
 
 use super::action::ActionKind;
+use super::call::{Call, call};
 use super::draft::{Draft, Route};
 use super::fix::{Alternative, Fix};
 use super::guards::{Goal, Premise};
@@ -34,7 +35,7 @@ pub fn remedy<'a>(
     let oc = &client.prefix();
     let by = |route| {
         let (fix, notes, other_routes, closing) = <_>::default();
-        let mut draft = Draft { view, operators, operator, oc, route, fix, notes, other_routes, closing };
+        let mut draft = Draft { view, operators, operator, client, oc, route, fix, notes, other_routes, closing };
         repairs.iter().for_each(|repair| procedures::apply(&mut draft, repair));
         finish(&mut draft);
         (draft.fix, draft.notes, draft.other_routes)
@@ -58,6 +59,8 @@ fn finish(draft: &mut Draft) {
     if let Some(operator) = draft.operator {
         aim_at_health(draft, operator);
         rest_on_surviving_groups(draft, operator);
+        draft.fix.witnesses = witnesses(operator);
+        draft.fix.neighbourhood.extend(Name::known(&operator.id.namespace));
     }
     // A second run must get past the absence of what the first has deleted.
     let mut premises = std::mem::take(&mut draft.fix.premises);
@@ -72,9 +75,18 @@ fn aim_at_health(draft: &mut Draft, operator: &Operator) {
         None if draft.has(ActionKind::Delete, &Target::subscription_of(operator)) => return,
         None => draft.aim_at_installed(operator, operator.approved_csv()),
     }
-    if operator.pods.iter().any(|pod| !pod.is_ready()) {
+    if operator.extension.is_none() && operator.pods.iter().any(|pod| !pod.is_ready()) {
         operator.deployments.iter().for_each(|deployment| draft.aim_at(Goal::RolledOut(Target::of(*deployment))));
     }
+}
+
+fn witnesses(operator: &Operator) -> Vec<Call> {
+    let fields = [
+        (operator.subscription().map(Target::of), "{.status.installPlanRef.name}"),
+        (operator.plan.map(Target::of), "{.spec.approved}{.status.phase}"),
+        (operator.extension.map(Target::of), "{.status.install.bundle.version}"),
+    ];
+    fields.into_iter().filter_map(|(object, path)| Some(call("witness").object(&object?).text(path))).collect()
 }
 
 /// If someone has meanwhile deleted the group that was to stay, deleting the others would leave none.

@@ -14,15 +14,30 @@ use crate::rules::Risk;
 pub enum Repair {
     /// A step from the rule table or a check, ready to print. With no command, a person must do it.
     /// `changes` are the objects whose spec it may change.
-    Advice { title: String, command: Option<String>, risk: Risk, changes: Vec<Target> },
+    Advice {
+        title: String,
+        command: Option<String>,
+        risk: Risk,
+        changes: Vec<Target>,
+    },
     /// Save a CRD and its objects.
-    BackUp { crd: String },
+    BackUp {
+        crd: String,
+    },
     /// Clear the way for CRDs that lack versions which are still listed as stored.
-    DropStoredVersions { blockers: Vec<Blocker>, successor: Successor },
+    DropStoredVersions {
+        blockers: Vec<Blocker>,
+        successor: Successor,
+    },
     /// Rewrite a CRD's objects at its storage version, then prune `storedVersions`.
-    MigrateStorage { crd: String },
+    MigrateStorage {
+        crd: String,
+    },
     /// Make objects readable again that are stored in a version which their CRD no longer has.
-    RestoreVersion { crd: String, version: String },
+    RestoreVersion {
+        crd: String,
+        version: String,
+    },
     /// Get the operator's plan to run to its end: Replan, Resume, Rewind or Reinstall, whichever its state calls for.
     RetryPlan(OperatorId),
     /// Delete and recreate the Subscription and its CSVs, at the version that it wanted.
@@ -31,22 +46,71 @@ pub enum Repair {
     ReinstallOnChannel(OperatorId),
     /// Make OLM resolve the operator's namespace again.
     Nudge(OperatorId),
+    /// Make OLM v1 try again, however long it has backed off.
+    NudgeExtension(Target),
+    /// Have OLM try a CSV again that it has given up on.
+    RetryCsv(Target),
+    /// Delete the operator's waiting plan, so that OLM makes another.
+    DiscardPlan(OperatorId),
+    /// Remove a Subscription's reference to the plan that made it.
+    ForgetOrigin(Target),
+    /// Delete a Deployment so that OLM creates the new release's, if that one can run.
+    ReplaceDeployment {
+        operator: OperatorId,
+        deployment: Target,
+    },
+    CreateAccount(Target),
+    /// Finish the work of a script that deleted this, and was stopped. `folder` holds its backups.
+    FinishRun {
+        deleted: Target,
+        namespace: Target,
+        folder: String,
+    },
     /// Approve the operator's waiting plan.
     Approve(OperatorId),
     /// Allow what was denied, through a separate role. `trusted`: the pod that logged it runs as that account.
-    Grant { denied: BTreeSet<Access>, trusted: bool },
+    Grant {
+        denied: BTreeSet<Access>,
+        trusted: bool,
+    },
+    /// Give a ClusterExtension's installing account all of these at once.
+    GrantInstaller {
+        lacking: BTreeSet<Access>,
+    },
     /// Add the CSV to the owners of a service account in its namespace, beside the others.
-    ShareServiceAccount { account: Target, csv: Target },
+    ShareServiceAccount {
+        account: Target,
+        csv: Target,
+    },
     /// Create the namespace's OperatorGroup. No targets means all namespaces.
-    CreateOperatorGroup { namespace: String, targets: Vec<String> },
+    CreateOperatorGroup {
+        namespace: String,
+        targets: Vec<String>,
+    },
     /// Delete a CSV that belongs to no Subscription, and have the operator's Subscription install that version.
-    AdoptOrphan { operator: OperatorId, csv: String },
+    AdoptOrphan {
+        operator: OperatorId,
+        csv: String,
+    },
     /// Give a container a new memory limit, such as `512Mi`, on both the Subscription and the Deployment.
-    RaiseMemory { operator: OperatorId, deployment: String, container: String, limit: String },
+    RaiseMemory {
+        operator: OperatorId,
+        deployment: String,
+        container: String,
+        limit: String,
+    },
     /// Save an object, then apply a JSON merge patch.
-    Patch { title: String, object: Target, patch: Value, risk: Risk },
+    Patch {
+        title: String,
+        object: Target,
+        patch: Value,
+        risk: Risk,
+    },
     /// Save an object, then delete it. A deletion that loses data is left to a person.
-    Delete { title: String, object: Target },
+    Delete {
+        title: String,
+        object: Target,
+    },
 }
 
 impl Repair {

@@ -27,7 +27,7 @@ fn compare(old: &Schema, new: Option<&Schema>, parent_keeps_all: bool, path: &st
     }
     let (any_key, keeps_all) = (new.additional_properties.as_deref(), new.keeps_unknown_fields);
     for (name, field) in &old.properties {
-        compare(field, new.properties.get(name).or(any_key), keeps_all, &format!("{path}.{name}"), lost);
+        compare(field, new.field(name), keeps_all, &format!("{path}.{name}"), lost);
     }
     if let Some(values) = &old.additional_properties {
         compare(values, any_key, keeps_all, &format!("{path}.*"), lost);

@@ -23,6 +23,15 @@ impl Client {
     pub fn prefix(&self) -> String {
         join([&self.program].into_iter().chain(&self.flags))
     }
+
+    /// The command that diagnoses a namespace. A plugin's flags must come after its name.
+    pub fn plugin(&self, namespace: &str) -> String {
+        join(
+            [self.program.as_str(), "upgrade-doctor", namespace]
+                .into_iter()
+                .chain(self.flags.iter().map(String::as_str)),
+        )
+    }
 }
 
 /// A valid Kubernetes name, or a `<placeholder>` for one that is unknown or was forged. Displays as one shell word.

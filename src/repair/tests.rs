@@ -104,12 +104,15 @@ fn worst(fix: &Fix) -> Risk {
 }
 
 #[test]
-fn a_dropped_version_is_four_safe_steps_with_reinstall_beside_them() {
+fn a_dropped_version_is_a_few_safe_steps_with_reinstall_beside_them() {
     let remedy = Stuck::new().remedy(&[drop_version(CRD, true), Repair::RetryPlan(ledger())]);
-    assert_eq!((outline(&remedy.fix).as_str(), worst(&remedy.fix)), ("BackUp Rewrite Prune Resume", Risk::Safe));
+    assert_eq!(
+        (outline(&remedy.fix).as_str(), worst(&remedy.fix)),
+        ("BackUp Rewrite MoveFieldOwners Prune Resume", Risk::Safe)
+    );
     assert!(commands(&remedy.fix).lines().all(|command| command.contains("oc '--context=my prod' ")));
     let documented = outline(&remedy.alternatives[0].fix);
-    assert_eq!(documented, "BackUp Rewrite Prune Save Delete Delete Delete Delete Resubscribe");
+    assert_eq!(documented, "BackUp Rewrite MoveFieldOwners Prune Save Delete Delete Delete Delete Resubscribe");
 }
 
 #[test]
@@ -168,7 +171,7 @@ fn a_pasted_failure_gets_the_vendors_remedy_after_a_look() {
         remedy(&Snapshot::default(), &[Repair::DropStoredVersions { blockers, successor: Successor::Other }]).fix
     };
     assert_eq!(outline(&fix(Some("The vendor says so."))), "Look BackUp DeleteCrd AwaitCrd Restore");
-    assert_eq!(outline(&fix(None)), "Look BackUp Rewrite Prune");
+    assert_eq!(outline(&fix(None)), "Look BackUp Rewrite MoveFieldOwners Prune");
 }
 
 #[test]

@@ -23,7 +23,8 @@ pub const UNREFERENCED: &str =
 /// The kinds that a live run lists, so that an object of one that is not there is known to be missing.
 const LISTED: &str = "Subscription InstallPlan ClusterServiceVersion OperatorGroup CatalogSource OperatorCondition \
     PackageManifest ClusterExtension ClusterCatalog CustomResourceDefinition APIService ValidatingWebhookConfiguration \
-    MutatingWebhookConfiguration Namespace ServiceAccount ConfigMap Service Pod Event Deployment Job";
+    MutatingWebhookConfiguration Namespace ServiceAccount ConfigMap Service Pod Event Deployment Job \
+    ResourceQuota";
 
 /// These rest on a field that is there, and not on one that is absent, so a fragment can confirm them.
 const SHOWN_BY_ONE_FIELD: &str = "catalog-missing storage-migration-protobuf crd-stored-version-stale crd-owner-conflict \
@@ -278,7 +279,7 @@ impl Cluster {
             coverage["census"][CRD] = self.census.clone().unwrap_or(json!({"counted": maps}));
         }
         json!({
-            "formatVersion": 1, "origin": self.origin, "now": NOW, "cluster": {"kubernetes": self.kubernetes},
+            "formatVersion": 1, "hasWholeSchemas": true, "origin": self.origin, "now": NOW, "cluster": {"kubernetes": self.kubernetes},
             "coverage": coverage, "reviews": self.reviews, "logs": self.logs, "objects": self.documents,
         })
     }

@@ -4,7 +4,7 @@ use crate::cluster::*;
 use crate::crds::unmigrated;
 
 /// The operator `atlas` under OLM v1, with 1.0.0 installed.
-fn extension(cluster: Cluster, reason: &str, message: &str) -> Cluster {
+pub fn extension(cluster: Cluster, reason: &str, message: &str) -> Cluster {
     let conditions =
         [condition("Installed", "True", "Succeeded", ""), condition("Progressing", "True", reason, message)];
     let extension = json!({
@@ -15,11 +15,16 @@ fn extension(cluster: Cluster, reason: &str, message: &str) -> Cluster {
     (cluster.without("Subscription", "geo/atlas").without("ClusterServiceVersion", "geo/atlas.v1.0.0"))
         .without("OperatorGroup", "geo/main")
         .with("ClusterExtension", "atlas", extension)
+        .with(
+            "ClusterCatalog",
+            "main",
+            json!({"status": {"conditions": [condition("Serving", "True", "Available", "")]}}),
+        )
         .with("Deployment", "geo/atlas", owned.clone())
         .with("CustomResourceDefinition", CRD, owned)
 }
 
-fn retrying(message: &str) -> Cluster {
+pub fn retrying(message: &str) -> Cluster {
     extension(Cluster::healthy(), "Retrying", message)
 }
 
@@ -44,12 +49,15 @@ fn each_v1_wording_reaches_its_rule() {
         (r#"no bundles found for package "atlas""#, "package-not-found"),
         (r#"no bundles found for package "atlas" in channels [beta]"#, "channel-not-found"),
         (r#"no bundles found for package "atlas" matching version "9.x""#, "version-not-found"),
-        (r#"error upgrading from currently installed version "1.0.0": no bundles found"#, "no-upgrade-path"),
+        (
+            r#"error upgrading from currently installed version "1.0.0": no bundles found for package "atlas" matching version "3.0.0""#,
+            "no-upgrade-path",
+        ),
         ("unsupported bundle: webhookDefinitions are not supported", "bundle-unsupported"),
         ("invalid ClusterExtension configuration: unknown field \"colour\"", "extension-config-invalid"),
         ("installation cannot proceed due to missing ServiceAccount", "scoped-service-account-missing"),
         (
-            "Service 'atlas' already exists in namespace 'geo' and cannot be managed by operator-controller",
+            "ServiceAccount 'atlas' already exists in namespace 'geo' and cannot be managed by operator-controller",
             "resource-owner-conflict",
         ),
         ("the moon is in the wrong phase", "extension-failed"),
@@ -120,14 +128,15 @@ fn two_extensions_of_one_package_are_two_operators() {
 }
 
 #[test]
-fn an_account_that_has_been_created_since_is_no_failure_whatever_its_name() {
+fn an_account_that_has_been_created_since_needs_only_a_nudge_whatever_its_name() {
     for name in ["installer", "secret-token-installer"] {
         let error = format!(
             r#"service account "{name}" not found in namespace "geo": unable to authenticate with the Kubernetes cluster."#
         );
         let cluster = retrying(&error);
         cluster.diagnose().confirmed("scoped-service-account-missing");
-        cluster.with("ServiceAccount", &format!("geo/{name}"), json!({})).diagnose().assert_quiet();
+        let report = cluster.with("ServiceAccount", &format!("geo/{name}"), json!({})).diagnose();
+        assert!(report.confirmed("extension-failed").commands().starts_with("oc annotate clusterextension atlas"));
     }
 }
 
@@ -137,12 +146,92 @@ fn advice_names_none_of_olm_v0s_objects_and_no_edit_that_would_be_refused() {
         r#"no bundles found for package "atlas""#,
         r#"no bundles found for package "atlas" in channels [beta]"#,
         r#"no bundles found for package "atlas" matching version "9.x""#,
+        r#"error upgrading from currently installed version "1.0.0": no bundles found for package "atlas" in channels [beta]"#,
+        r#"cannot patch "atlas" with kind Deployment: Deployment.apps "atlas" is invalid: spec.selector: Invalid value: {}: field is immutable"#,
+        r#"resource mapping not found: no matches for kind "CronJob" in version "batch/v1beta1""#,
+        r#"no ClusterServiceVersion found in "manifests""#,
+        r#"error getting package "atlas" from catalog "main": cache for catalog "main" not found"#,
+        r#"for resolved bundle "a": User "system:serviceaccount:geo:installer" cannot get resource "services" in API group """#,
         "error creating image source: manifest unknown",
         "unsupported bundle: bundle does not support AllNamespaces install mode",
     ] {
         let finding = &retrying(message).diagnose().findings[0];
         let advice = format!("{} {:?} {:?}", finding.explanation, finding.confirm, finding.fix).to_lowercase();
-        let foreign = ["subscription", "operatorgroup", "packagemanifest", " job", "spec.name"];
+        let foreign = [
+            "subscription",
+            "operatorgroup",
+            "packagemanifest",
+            " job",
+            "spec.name",
+            " csv",
+            "catalogsource",
+            "installplan",
+        ];
         assert!(!foreign.iter().any(|word| advice.contains(word)), "{advice}");
+    }
+}
+
+#[test]
+fn a_catalog_that_is_switched_off_is_not_a_missing_edge() {
+    let prefix = r#"error upgrading from currently installed version "1.0.0": no bundles found for package "atlas""#;
+    let off = json!({"spec": {"availabilityMode": "Unavailable"}});
+    for filter in ["", r#" matching version "1.0.0""#] {
+        let report = retrying(&format!("{prefix}{filter}")).with("ClusterCatalog", "east", off.clone()).diagnose();
+        assert!(report.confirmed("package-not-found").commands().contains("patch clustercatalog east"));
+    }
+    let onward = retrying(&format!(r#"{prefix} matching version "3.0.0""#));
+    onward
+        .clone()
+        .with("ClusterCatalog", "east", off.clone())
+        .diagnose()
+        .only("no-upgrade-path")
+        .says(&["may be in east"]);
+    onward.with("ClusterCatalog", "main", off).diagnose().confirmed("package-not-found");
+}
+
+#[test]
+fn a_failing_catalog_holds_up_only_the_extensions_that_select_it() {
+    let failing = json!({"status": {"conditions": [condition("Progressing", "True", "Retrying", "source catalog content: unauthorized")]}});
+    let cluster = extension(Cluster::healthy(), "Succeeded", "").with("ClusterCatalog", "east", failing);
+    cluster.diagnose().confirmed("catalog-unreachable");
+    let picky = json!({"spec": {"source": {"catalog": {"selector": {"matchLabels": {"tier": "gold"}}}}}});
+    cluster.with("ClusterExtension", "atlas", picky).diagnose().assert_quiet();
+}
+
+#[test]
+fn the_version_that_runs_is_that_of_the_pod_that_is_ready() {
+    let running = |image: &str| {
+        let rolling = json!({"spec": {"template": {"spec": {"containers": [{"name": "manager", "image": "example/manager:v1.0.0"}]}}}, "status": {"replicas": 2}});
+        let pod = json!({"spec": {"containers": [{"name": "manager", "image": image}]}});
+        let cluster = extension(Cluster::healthy(), "Succeeded", "").with("Deployment", "geo/atlas", rolling);
+        cluster.with("Pod", &format!("geo/{POD}"), pod).diagnose().operators[0].running.clone()
+    };
+    let images = ["example/manager:v1.0.0", "example/manager:v0.9.0", "example/manager@sha256:1f"];
+    assert_eq!(images.map(running), [Some("1.0.0".to_owned()), Some("0.9.0".to_owned()), None]);
+}
+
+#[test]
+fn a_crd_of_olm_v0s_is_handed_over_only_once_its_operator_is_gone() {
+    let error = format!(
+        "CustomResourceDefinition '{CRD}' already exists in namespace '' and cannot be managed by operator-controller"
+    );
+    let classic = json!({"metadata": {"labels": null, "annotations": {"operatorframework.io/installed-alongside-1f": "sea/atlas.v1.0.0"}}});
+    let cluster = retrying(&error).with("CustomResourceDefinition", CRD, classic);
+    assert!(cluster.diagnose().confirmed("crd-owner-conflict").commands().contains("meta.helm.sh/release-name"));
+    let report = cluster.with("ClusterServiceVersion", "sea/atlas.v1.0.0", json!({})).diagnose();
+    assert!(!report.confirmed("crd-owner-conflict").commands().contains("patch"));
+}
+
+#[test]
+fn one_package_under_both_olms_is_a_warning_from_either_side() {
+    let both = |package: &str, namespace| {
+        let mut cluster =
+            extension(Cluster::healthy(), "Succeeded", "").with_group("sea").with_operator("sea", package);
+        cluster.arguments = vec![namespace];
+        cluster.diagnose()
+    };
+    for namespace in ["geo", "sea"] {
+        assert_eq!(both("atlas", namespace).confirmed("crd-owner-conflict").severity, crate::report::Severity::Warning);
+        both("globe", namespace).assert_quiet();
     }
 }

@@ -13,3 +13,4 @@ mod refusals;
 mod run;
 mod scenes;
 mod settings;
+mod validation;

@@ -7,6 +7,7 @@ use serde_json::json;
 use crate::reinstall::without_its_csv;
 use crate::replacement::{EVERY_FIELD, doomed};
 use crate::scene::Scene;
+use crate::support::objects::Installation;
 
 fn assert_refuses(scene: &Scene, allow: &str, words: &str) {
     let before = scene.state();
@@ -125,4 +126,37 @@ fn a_plan_that_was_replaced_by_a_namesake_changes_nothing() {
     scene.cluster.api.delete(&scene.olm_path("installplans/install-1"));
     scene.cluster.api.create(&scene.parts.plan);
     assert_refuses(&scene, "", "has been deleted or replaced");
+}
+
+#[test]
+fn a_guard_that_fails_skips_only_its_own_fix() {
+    let Some(scene) = Scene::stuck("two-fixes") else { return };
+    let denial = r#"error: nodes is forbidden: User "system:serviceaccount:two-fixes:two-fixes" cannot list resource "nodes" in API group "" at the cluster scope"#;
+    scene.cluster.kubelet.set_log("two-fixes/two-fixes-0/manager", denial);
+    scene.write_script();
+    scene.intercept(r#"case "$*" in "auth can-i create clusterrole "*) exit 1 ;; esac"#);
+    scene.run_script("privilege").assert_failed_with("You may not create clusterrole");
+    assert_eq!(scene.get(&scene.csv_path("2.0.0"))["status"]["phase"], "Succeeded");
+}
+
+#[test]
+fn a_neighbour_that_was_well_and_no_longer_is_fails_the_script() {
+    let stalled = r#"annotate subscriptions.operators.coreos.com other olm.generated-by=install-0"#;
+    let failed = r#"patch csv other.v1.0.0 --subresource=status --type=merge -p '{"status":{"phase":"Failed"}}'"#;
+    for (name, harm, words) in
+        [("stalls", stalled, "Subscription stalls/other"), ("fails", failed, "fails/other.v1.0.0")]
+    {
+        let Some(scene) = Scene::stuck(name) else { return };
+        let Installation { mut subscription, mut csv, .. } = Installation::healthy("other");
+        subscription["status"]["installPlanRef"].take();
+        for object in [&mut subscription, &mut csv] {
+            object["metadata"]["namespace"] = json!(name);
+            scene.cluster.api.create(object);
+        }
+        scene.write_unlinted_script();
+        scene.intercept(&format!(r#"case "$*" in "patch installplan"*) "$real" {harm} -n {name} >&2 ;; esac"#));
+        let outcome = scene.run(scene.shell("bash").arg("fix.sh").env("WAIT_SECONDS", "6"));
+        outcome.assert_failed_with("something that was well before is not");
+        assert!(outcome.output.contains(words), "{}", outcome.output);
+    }
 }

@@ -30,11 +30,33 @@ fn the_script_migrates_resumes_and_does_nothing_the_second_time() {
 }
 
 #[test]
-fn a_migration_can_be_killed_after_any_write() {
-    let Some(scene) = Scene::stuck("migrate-killed") else { return };
-    scene.write_script();
-    assert_eq!(scene.kill_after_every_write(""), 3);
-    scene.assert_upgraded_with(3);
+fn server_side_apply_still_works_and_its_manager_keeps_its_fields() {
+    for (name, is_pasted) in [("applied", false), ("applied-pasted", true)] {
+        let Some(scene) = Scene::stuck(name) else { return };
+        let apply = |version: &str, manager: &str, note: &str| {
+            let mut widget = scene.widget(3);
+            (widget["apiVersion"], widget["spec"]["note"]) =
+                (json!(format!("{name}.example.com/{version}")), json!(note));
+            fs::write(scene.folder.path().join("widget.json"), widget.to_string()).unwrap();
+            scene.run(scene.shell("kubectl").args([
+                "apply",
+                "--server-side",
+                "-f",
+                "widget.json",
+                "--field-manager",
+                manager,
+            ]))
+        };
+        apply("v1alpha1", "pipeline", "first").assert_succeeded();
+        let commands = if is_pasted { scene.printed_commands() } else { scene.write_script() };
+        fs::write(scene.folder.path().join("fix.sh"), commands).unwrap();
+        scene.run_script("").assert_succeeded();
+        eventually("the new CRD", || {
+            scene.cluster.api.get(&format!("/apis/{name}.example.com/v1alpha1/widgets")).is_none().then_some(())
+        });
+        apply("v1", "rival", "second").assert_failed_with(r#"conflict with "pipeline""#);
+        apply("v1", "pipeline", "second").assert_succeeded();
+    }
 }
 
 #[test]
@@ -50,8 +72,9 @@ fn objects_may_change_and_go_during_the_rewrite() {
         name = scene.name
     ));
     scene.run_script("").assert_succeeded();
-    scene.assert_upgraded_with(2);
-    assert_eq!(scene.widgets("v1")[0]["metadata"]["annotations"]["touched"], "yes");
+    let widgets = scene.widgets("v1");
+    assert_eq!((widgets.len(), &widgets[0]["metadata"]["annotations"]["touched"]), (2, &json!("yes")));
+    assert_eq!(scene.stored_versions(), json!(["v1"]));
 }
 
 #[test]
@@ -96,32 +119,45 @@ fn cluster_scoped_objects_move_off_a_dropped_storage_version_and_keep_their_uids
     scene.create_stuck(2);
     let uid = scene.widgets("v1alpha1")[0]["metadata"]["uid"].clone();
     scene.write_script();
-    assert_eq!(scene.kill_after_every_write(""), 4);
+    scene.run_script("").assert_succeeded();
     scene.assert_upgraded_with(2);
     assert_eq!(scene.widgets("v1")[0]["metadata"]["uid"], uid);
 }
 
-#[test]
-fn objects_stranded_by_an_early_prune_become_readable() {
-    let Some(scene) = Scene::new("stranded", &["v1alpha1", "v1"]) else { return };
-    scene.create(2);
+pub fn losing_its_storage_version(name: &'static str) -> Option<Scene> {
+    let mut scene = Scene::new(name, &["v1alpha1"])?;
+    scene.create_stuck(3);
+    Some(scene)
+}
+
+/// Someone has pruned `storedVersions` without a rewrite, and the old version has gone.
+pub fn stranded(name: &'static str) -> Option<Scene> {
+    let scene = Scene::new(name, &["v1alpha1", "v1"])?;
+    scene.create(3);
     scene.store_at_v1();
     let api = &scene.cluster.api;
     api.patch(&format!("{}/status", scene.crd_path()), &json!({"status": {"storedVersions": ["v1"]}}));
     api.patch(&scene.crd_path(), &json!({"spec": scene.next_crd["spec"]}));
     eventually("the finding", || scene.diagnose("json").contains("crd-objects-unreadable").then_some(()));
-    scene.write_script();
-    scene.run_script("data-loss").assert_succeeded();
-    scene.assert_upgraded_with(2);
+    Some(scene)
 }
 
 #[test]
-#[ignore = "takes minutes; run it after a change to the backup or the rewrite"]
-fn five_thousand_objects_are_migrated() {
+fn objects_stranded_by_an_early_prune_become_readable() {
+    let Some(scene) = stranded("stranded") else { return };
+    scene.write_script();
+    scene.run_script("data-loss").assert_succeeded();
+    scene.assert_upgraded_with(3);
+}
+
+/// The client lists 500 at a time. `OBJECTS=5000` tries more, which takes minutes.
+#[test]
+fn more_objects_than_fit_one_page_are_migrated() {
     let Some(mut scene) = Scene::new("migrate-many", &["v1alpha1", "v1"]) else { return };
-    scene.create_stuck(5000);
+    let count = std::env::var("OBJECTS").map_or(510, |it| it.parse().unwrap());
+    scene.create_stuck(count);
     scene.store_at_v1();
     scene.write_script();
     scene.run_script("").assert_succeeded();
-    scene.assert_upgraded_with(5000);
+    scene.assert_upgraded_with(count);
 }

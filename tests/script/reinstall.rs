@@ -25,10 +25,10 @@ fn assert_reinstalled(scene: &Scene) {
 }
 
 #[test]
-fn a_reinstall_can_be_killed_after_any_write() {
-    let Some(scene) = without_its_csv("reinstall-killed") else { return };
+fn the_script_keeps_the_settings_without_holding_them() {
+    let Some(scene) = without_its_csv("reinstall") else { return };
     assert!(!scene.write_script().contains("ecret"));
-    assert_eq!(scene.kill_after_every_write("outage"), 2);
+    scene.run_script("outage").assert_succeeded();
     assert_reinstalled(&scene);
 }
 

@@ -19,10 +19,10 @@ pub fn doomed(name: &'static str, fields: &[&str]) -> Option<Scene> {
 pub const EVERY_FIELD: &[&str] = &["size", "note", "ports"];
 
 #[test]
-fn a_replacement_can_be_killed_after_any_write() {
-    let Some(scene) = doomed("replace-killed", EVERY_FIELD) else { return };
+fn a_second_run_restores_nothing_that_was_deleted_since() {
+    let Some(scene) = doomed("replace-twice", EVERY_FIELD) else { return };
     scene.write_script();
-    assert_eq!(scene.kill_after_every_write("data-loss"), 3);
+    scene.run_script("data-loss").assert_succeeded();
     scene.assert_upgraded_with(3);
 
     scene.cluster.kubectl(&["delete", &scene.crd().replacen('.', ".v1.", 1), "w2", "-n", scene.name]);

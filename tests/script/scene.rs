@@ -1,4 +1,4 @@
-//! A broken operator in a namespace of its own, and a stand-in for the controllers that react to its repair.
+//! A broken operator in a namespace of its own, and the ways to run its repair.
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
@@ -24,6 +24,8 @@ pub struct Scene {
     pub next_crd: Value,
     /// Whether the operator applies `next_crd` itself, with no plan.
     pub owns_its_crd: bool,
+    /// Whether OLM makes a plan for 2.0.0 when the Subscription has none.
+    pub plans_anew: bool,
     pub folder: TempDir,
     shims: TempDir,
 }
@@ -43,7 +45,7 @@ impl Scene {
         parts.crd = objects::crd(&group, "Widget", versions);
         let (folder, shims) = (TempDir::new().expect("a directory"), TempDir::new().expect("a directory"));
         let next_crd = objects::crd(&group, "Widget", &["v1"]);
-        Some(Scene { cluster, name, parts, next_crd, owns_its_crd: false, folder, shims })
+        Some(Scene { cluster, name, parts, next_crd, owns_its_crd: false, plans_anew: false, folder, shims })
     }
 
     /// The upgrade to 2.0.0 has failed because it drops v1alpha1, in which three objects are stored.
@@ -99,7 +101,7 @@ impl Scene {
         json!({
             "apiVersion": format!("{}/{version}", self.group()),
             "kind": self.parts.crd["spec"]["names"]["kind"],
-            "metadata": {"name": format!("w{index}"), "namespace": namespace, "labels": {"team": "blue"}},
+            "metadata": {"name": format!("w{index}"), "namespace": namespace, "labels": {"team": "blue"}, "annotations": {"ticket": "42"}},
             "spec": {"size": index, "note": "it's \"quoted\",\n{and} long", "ports": [{"port": 80}, {"port": 443}]},
         })
     }
@@ -114,6 +116,14 @@ impl Scene {
 
     pub fn crd_path(&self) -> String {
         format!("{CRDS}/{}", self.crd())
+    }
+
+    pub fn subscription_path(&self) -> String {
+        self.olm_path(&format!("subscriptions/{}", self.name))
+    }
+
+    pub fn csv_path(&self, version: &str) -> String {
+        self.olm_path(&format!("clusterserviceversions/{}.v{version}", self.name))
     }
 
     pub fn new_csv(&self) -> String {
@@ -142,11 +152,17 @@ impl Scene {
         widgets
     }
 
+    pub fn assert_intact(&self, version: &str, widgets: usize) {
+        let essence = |widget: Value| {
+            ["/spec", "/metadata/labels", "/metadata/annotations"].map(|it| widget.pointer(it).cloned())
+        };
+        let found: Vec<_> = self.widgets(version).into_iter().map(essence).collect();
+        assert_eq!(found, (0..widgets).map(|index| essence(self.widget(index))).collect::<Vec<_>>());
+    }
+
     pub fn assert_upgraded_with(&self, widgets: usize) {
         assert_eq!(self.get(&self.crd_path())["spec"]["versions"].as_array().map(Vec::len), Some(1));
-        let essence = |widget: Value| [widget["spec"].clone(), widget["metadata"]["labels"].clone()];
-        let found: Vec<_> = self.widgets("v1").into_iter().map(essence).collect();
-        assert_eq!(found, (0..widgets).map(|index| essence(self.widget(index))).collect::<Vec<_>>());
+        self.assert_intact("v1", widgets);
         let after = self.cluster.plugin().arg(self.name).output().expect("the plugin to run");
         assert!(after.status.success(), "{}", String::from_utf8_lossy(&after.stdout));
     }
@@ -165,10 +181,15 @@ impl Scene {
         String::from_utf8(output.expect("the plugin to run").stdout).expect("text")
     }
 
+    pub fn write_unlinted_script(&self) -> String {
+        let script = self.diagnose("script");
+        fs::write(self.folder.path().join("fix.sh"), &script).expect("a writable directory");
+        script
+    }
+
     /// Writes `fix.sh`, and holds it to ShellCheck.
     pub fn write_script(&self) -> String {
-        let (script, path) = (self.diagnose("script"), self.folder.path().join("fix.sh"));
-        fs::write(&path, &script).expect("a writable directory");
+        let (script, path) = (self.write_unlinted_script(), self.folder.path().join("fix.sh"));
         if programs::available(&["shellcheck"]) {
             let lint = self.cluster.command("shellcheck").arg(path).output().expect("shellcheck to run");
             assert!(lint.status.success(), "{}", String::from_utf8_lossy(&lint.stdout));
@@ -226,69 +247,28 @@ impl Scene {
         entries.filter(|entry| entry.file_type().is_file()).map(walkdir::DirEntry::into_path).collect()
     }
 
-    /// Does what OLM or the operator would do next.
-    fn reconcile(&self) {
-        let api = &self.cluster.api;
-        let plan = self.olm_path("installplans/install-1");
-        let is_installing = |plan: Value| plan["spec"]["approved"] == true && plan["status"]["phase"] == "Installing";
-        if self.owns_its_crd {
-            self.apply_next_crd();
-        } else if is_installing(self.get(&plan)) {
-            let phase = if self.apply_next_crd() { "Complete" } else { "Failed" };
-            api.patch(&format!("{plan}/status"), &json!({"status": {"phase": phase}}));
-            if phase == "Complete" {
-                let csv = self.olm_path(&format!("clusterserviceversions/{}/status", self.new_csv()));
-                api.patch(&csv, &json!({"status": {"phase": "Succeeded", "reason": "InstallSucceeded"}}));
-                api.delete(&self.olm_path(&format!("clusterserviceversions/{}.v1.0.0", self.name)));
-            }
-        }
-        self.reinstall_if_resubscribed();
-    }
-
-    fn apply_next_crd(&self) -> bool {
-        let live = self.get(&self.crd_path());
-        if live.is_null() {
-            self.cluster.api.create(&self.next_crd);
-        } else if live["status"]["storedVersions"] == json!(["v1"]) {
-            self.cluster.api.patch(&self.crd_path(), &json!({"spec": self.next_crd["spec"]}));
-        } else {
-            return false;
-        }
-        true
-    }
-
-    /// A new Subscription gets the CSV that it starts at, or else the channel's head, 9.0.0.
-    fn reinstall_if_resubscribed(&self) {
-        let path = self.olm_path(&format!("subscriptions/{}", self.name));
-        let subscription = self.get(&path);
-        if subscription.is_null() || !subscription["status"].is_null() {
-            return;
-        }
-        let name = subscription["spec"]["startingCSV"].as_str().map_or(format!("{}.v9.0.0", self.name), str::to_owned);
-        let mut csv = Installation::healthy(self.name).csv;
-        csv["metadata"]["name"] = json!(name);
-        self.cluster.api.create(&csv);
-        let status = json!({"state": "AtLatestKnown", "currentCSV": name, "installedCSV": name});
-        self.cluster.api.patch(&format!("{path}/status"), &json!({"status": status}));
-    }
-
-    /// Kills the script after each of its writes in turn, running it again each time. Returns how often it died.
-    pub fn kill_after_every_write(&self, allow: &str) -> usize {
-        self.intercept(
+    /// Has the script killed right after its nth write.
+    pub fn kill_after_write(&self, number: usize) {
+        self.intercept(&format!(
             r#"case "$*" in
-                 *--local*|*--help*|*--dry-run*|auth*|get*) ;;
-                 *) write="$1 ${2%%=*} $3"
-                    grep -qxF -e "$write" "$notes" 2>/dev/null || {
-                      echo "$write" >>"$notes"; "$real" "$@"; kill -KILL "$SCRIPT_PID"; exit 1; } ;;
-               esac"#,
-        );
-        let mut last = String::new();
-        let deaths = (0..10).position(|_| {
-            let outcome = self.run_script(allow);
-            last = outcome.output;
-            outcome.succeeded
-        });
-        deaths.unwrap_or_else(|| panic!("the script never finished:\n{last}"))
+                 *--local*|*--help*|*--dry-run*|auth*|get*|config*) ;;
+                 *) echo "$1" >>"$notes"
+                    [ "$(grep -c . "$notes")" != {number} ] || {{ "$real" "$@"; kill -KILL "$SCRIPT_PID"; exit 1; }} ;;
+               esac"#
+        ));
+    }
+
+    /// The folder of the first run that changed anything.
+    pub fn backup_folder(&self) -> String {
+        let journals = self.backups().into_iter().filter(|path| path.ends_with("journal"));
+        journals.min().and_then(|path| Some(path.parent()?.to_str()?.to_owned())).expect("a backup folder")
+    }
+
+    /// Runs `fix.sh` with arguments, while OLM stands still.
+    pub fn run_with(&self, arguments: &[&str], allow: &str) -> Outcome {
+        let output = self.shell("bash").arg("fix.sh").args(arguments).env("ALLOW", allow).output().expect("a shell");
+        let text = String::from_utf8([output.stdout, output.stderr].concat()).expect("text");
+        Outcome { succeeded: output.status.success(), output: text }
     }
 }
 

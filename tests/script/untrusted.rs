@@ -22,6 +22,14 @@ fn logging(name: &'static str, log: &str) -> Option<Scene> {
     Some(scene)
 }
 
+pub fn denied(name: &'static str) -> Option<Scene> {
+    let scene = Scene::new(name, &["v1"])?;
+    scene.create(3);
+    let line = denial(&format!("{name}:{name}"), "list", "nodes", "");
+    scene.cluster.kubelet.set_log(&format!("{name}/{name}-0/manager"), &line);
+    Some(scene)
+}
+
 fn bindings_of(scene: &Scene) -> Vec<String> {
     let names = scene.cluster.kubectl(&["get", "clusterrolebindings,rolebindings", "-A", "-o", "wide"]);
     names.lines().filter(|line| line.contains(scene.name)).map(str::to_owned).collect()
@@ -37,7 +45,14 @@ fn a_true_denial_earns_one_labelled_role_that_its_undo_removes() {
     let (commands, _) = (scene.printed_commands(), scene.write_script());
     let granted = || {
         let selector = "app.kubernetes.io/created-by=upgrade-doctor";
-        scene.cluster.kubectl(&["get", "clusterroles", "-l", selector, "-o", "jsonpath={.items[*].rules}"])
+        scene.cluster.kubectl(&[
+            "get",
+            "clusterroles",
+            "-l",
+            selector,
+            "-o",
+            "jsonpath={.items[?(@.rules[0].resources[0]=='storageclasses')].rules}",
+        ])
     };
     let rule = r#"[{"apiGroups":["storage.k8s.io"],"resources":["storageclasses"],"verbs":["get","list","watch"]}]"#;
 

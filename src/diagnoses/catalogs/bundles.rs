@@ -19,8 +19,7 @@ pub fn config_map_missing<'a>(cx: &Context<'a>, seen: &Sighting<'a>) -> Verdict<
     found.repair([]);
     if plan.awaits_approval() {
         found.summarize(format!("Approving {} will fail: its unpacked bundle is gone", seen.fact(Fact::Csv)));
-        let title = "Delete the waiting plan; OLM unpacks the bundle again and makes a new one to approve".to_owned();
-        found.repair([Repair::Delete { title, object: Target::of(plan) }]);
+        found.repair([Repair::DiscardPlan(seen.operator_id())]);
         found.voids_plan();
     }
     found.confirmed()

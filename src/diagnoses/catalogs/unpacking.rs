@@ -2,12 +2,15 @@
 
 use crate::diagnoses::prelude::*;
 
-/// No field ties an unpack Job to a Subscription. But its image's own name nearly always has the package's words.
-fn unpacks_for(job: &Job, operator: &Operator) -> bool {
-    let image =
-        job.bundle_image().and_then(|image| image.rsplit('/').next()?.split([':', '@']).next()).unwrap_or_default();
-    let stem: Vec<_> = operator.id.package.trim_end_matches("-operator").split('-').collect();
-    image.split('-').collect::<Vec<_>>().windows(stem.len()).any(|words| words == stem)
+/// No field ties an unpack Job to a Subscription. Its image is from the repository that the operator's earlier
+/// bundles came from, or is named after the very package.
+fn unpacks_for(cx: &Context, job: &Job, operator: &Operator) -> bool {
+    let repository = repository_of(job.bundle_image().unwrap_or_default());
+    let lookups = cx.within::<InstallPlan>(&operator.id.namespace).flat_map(|plan| &plan.status.bundle_lookups);
+    let mut earlier = lookups.filter(|lookup| operator.claims_csv(&lookup.identifier));
+    let name = repository.rsplit('/').next().unwrap_or_default();
+    name.strip_suffix("-bundle").unwrap_or(name) == operator.id.package
+        || earlier.any(|lookup| repository_of(&lookup.path) == repository)
 }
 
 fn unfinished_jobs<'a>(cx: &Context<'a>, namespace: &str) -> impl Iterator<Item = &'a Job> + use<'a> {
@@ -39,9 +42,14 @@ pub fn detect_stalled<'a>(cx: &Context<'a>) -> Vec<Problem<'a>> {
     let detect = |operator: &'a Operator<'a>| {
         let subscription =
             operator.subscription().filter(|it| it.status.conditions.if_true("BundleUnpacking").is_some())?;
-        let is_its = |job: &&Job| unpacks_for(job, operator) || operator.wanted().is_none();
-        let image = unfinished_jobs(cx, &subscription.spec.source_namespace).find(is_its)?.bundle_image()?;
-        Some(Sighting::about(cx, rule::BUNDLE_UNPACK_FAILED, operator, Site::Elsewhere).with(Fact::Image, image).into())
+        let jobs: Vec<_> = unfinished_jobs(cx, &subscription.spec.source_namespace).collect();
+        let own = jobs.iter().find(|job| unpacks_for(cx, job, operator)).and_then(|job| job.bundle_image());
+        let seen = Sighting::about(cx, rule::BUNDLE_UNPACK_FAILED, operator, Site::Elsewhere);
+        match own {
+            Some(image) => Some(seen.with(Fact::Image, image).into()),
+            None if jobs.is_empty() || operator.wanted().is_some() => None,
+            None => Some(seen.showing(subscription.reference(), "has BundleUnpacking=True, and no plan").into()),
+        }
     };
     cx.examined().filter_map(detect).collect()
 }
@@ -63,21 +71,20 @@ pub fn detect_failed_rows<'a>(cx: &Context<'a>) -> Vec<Problem<'a>> {
 }
 
 pub fn failed<'a>(cx: &Context<'a>, seen: &Sighting<'a>) -> Verdict<'a> {
+    if seen.is_under_v1() {
+        return Verdict::likely();
+    }
     let of_subscription = seen.operator.and_then(Operator::subscription).map(|it| it.spec.source_namespace.as_str());
     let namespace = seen.facts.get(Fact::CatalogNamespace).or(of_subscription).unwrap_or_default();
     let mut found = Assessment::default();
     found.learn(Fact::CatalogNamespace, namespace);
     // So that none of the operator's own pods is taken for its cause.
     found.depend_on([ObjectRef::new(Kind::Job.name(), namespace, "")]);
-    let owner =
-        |job: &Job| seen.affected.iter().filter_map(|id| cx.operator(id)).find(|operator| unpacks_for(job, operator));
+    let owner = |job: &Job| seen.affected.iter().filter_map(|id| cx.operator(id)).find(|it| unpacks_for(cx, job, it));
     let (jobs, image): (Vec<_>, _) = (unfinished_jobs(cx, namespace).collect(), seen.facts.get(Fact::Image));
     let is_meant = |job: &&&Job| if image.is_some() { job.bundle_image() == image } else { owner(job).is_some() };
-    let sole = jobs.first().filter(|_| jobs.len() == 1 && image.is_none());
-    let Some(job) = jobs.iter().filter(is_meant).max_by_key(|job| job.metadata.creation_timestamp).or(sole) else {
-        let plan = seen.plan().filter(|plan| plan.status.phase != PlanPhase::Failed);
-        found.may_pass_if(plan.is_some_and(|plan| cx.is_young(plan.metadata.creation_timestamp)));
-        return found.likely();
+    let Some(job) = jobs.iter().filter(is_meant).max_by_key(|job| job.metadata.creation_timestamp) else {
+        return without_its_job(cx, seen, namespace, &jobs, found);
     };
     owner(job).into_iter().for_each(|operator| found.blame(operator));
     found.learn(Fact::Job, job.name());
@@ -88,14 +95,41 @@ pub fn failed<'a>(cx: &Context<'a>, seen: &Sighting<'a>) -> Verdict<'a> {
     found.may_pass_if(failure.is_none() && cx.is_young(job.metadata.creation_timestamp));
     if let Some(failure) = failure {
         found.learn(Fact::Reason, seen.facts.get(Fact::Reason).unwrap_or(&failure.reason));
-        let holder = job.metadata.owners(Kind::ConfigMap.name()).next().map_or(job.name(), |owner| &owner.name);
-        let holder = Target::of_or_named(cx.get::<ConfigMap>(namespace, holder), namespace, holder);
-        for (kind, object) in [(Kind::Job, Target::of(*job)), (Kind::ConfigMap, holder)] {
-            found.follow_up(Repair::Delete {
-                title: format!("Delete this bundle's {}, and no other", kind.name()),
-                object,
-            });
+        // A cause that still holds brings its own repair.
+        found.repair([]);
+        let tries = jobs
+            .iter()
+            .filter(|it| it.bundle_image() == job.bundle_image() && it.status.conditions.if_true("Failed").is_some());
+        for job in tries {
+            let title = "Delete the failed Job, but not its ConfigMap, which other plans may need".to_owned();
+            found.follow_up(Repair::Delete { title, object: Target::of(*job) });
         }
     }
     found.confirmed_if(job.is_whole())
+}
+
+/// `others` are the unfinished Jobs, none of which is known to be this operator's.
+fn without_its_job<'a>(
+    cx: &Context,
+    seen: &Sighting,
+    namespace: &str,
+    others: &[&Job],
+    mut found: Assessment<'a>,
+) -> Verdict<'a> {
+    let plan = seen.plan().filter(|plan| plan.status.phase != PlanPhase::Failed);
+    let is_fresh =
+        |job: &&Job| cx.is_young(job.metadata.creation_timestamp) && job.status.conditions.if_true("Failed").is_none();
+    let has_failed = seen.has(Fact::Reason);
+    found.may_pass_if(plan.is_some_and(|plan| cx.is_young(plan.metadata.creation_timestamp)));
+    found.may_pass_if(!has_failed && !others.is_empty() && others.iter().all(is_fresh));
+    if !others.is_empty() {
+        let others =
+            words::list(others.iter().map(|it| format!("{} ({})", it.name(), it.bundle_image().unwrap_or_default())));
+        found.note(format!("None of the unfinished Jobs is known to be this operator's: {others}."));
+    } else if has_failed && !seen.is_loose && !namespace.is_empty() && cx.has_all::<Job>(namespace) {
+        found.note("The failed Job is gone already, so all that is left is to make OLM try again.");
+        found.repair([]);
+        return found.confirmed();
+    }
+    found.likely()
 }

@@ -8,7 +8,18 @@ use crate::model::access::Access;
 pub fn forbidden<'a>(cx: &Context<'a>, seen: &Sighting<'a>) -> Verdict<'a> {
     let (mut found, denial) = Denial::read(seen);
     let Some(denial) = denial else { return found.likely() };
-    weigh(cx, seen, &mut found);
+    if weigh(cx, seen, &mut found).is_empty() && seen.operator.is_some_and(|it| !cx.crds_of(it).is_empty()) {
+        found.repair([Repair::by_hand(
+            Risk::Safe,
+            "Grant nothing now, and ask the vendor for a release that has the right",
+        )]);
+        let review = cx.allows(&denial.access);
+        return if review == Some(true) {
+            Verdict::Over
+        } else {
+            found.confirmed_if(review.is_some() && !seen.has_stopped)
+        };
+    }
     // An operator that reads its CRD for a migration goes on to prune storedVersions.
     let pruning = |verb: &str| Access {
         verb: verb.into(),

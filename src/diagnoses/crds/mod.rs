@@ -1,10 +1,12 @@
 //! CRDs and the objects that are stored under them.
 
 mod availability;
+pub mod both_olms;
 mod conversion;
 mod migration;
+pub mod offenders;
 mod ownership;
-pub mod schemas;
+mod schemas;
 pub mod stored_versions;
 mod terminating;
 mod validation;
@@ -14,13 +16,13 @@ use super::prelude::*;
 pub const FAMILY: Family = Family {
     table: include_str!("rules.yaml"),
     readers: &[conversion::failed_lists],
-    detectors: &[stored_versions::detect_stale, terminating::detect],
+    detectors: &[stored_versions::detect_stale, terminating::detect, both_olms::detect],
     checks: &[
         (rule::CRD_STORED_VERSION_REMOVED, stored_versions::removed),
         (rule::CRD_STORED_VERSION_STALE, stored_versions::stale),
         (rule::CRD_OBJECTS_UNREADABLE, conversion::unreadable),
         (rule::CRD_CONVERSION_WEBHOOK_FAILING, conversion::webhook_failing),
-        (rule::CRD_OBJECTS_FAIL_NEW_SCHEMA, schemas::objects_fail),
+        (rule::CRD_OBJECTS_FAIL_NEW_SCHEMA, offenders::check),
         (rule::CRD_UPGRADE_UNSAFE, schemas::upgrade_unsafe),
         (rule::CRD_UPDATE_REJECTED, schemas::update_rejected),
         (rule::CRD_SCHEMA_OUTDATED, schemas::outdated),

@@ -1,5 +1,6 @@
 //! Which installation a CRD belongs to.
 
+use super::both_olms;
 use crate::diagnoses::prelude::*;
 
 pub fn installed_alongside<'a>(cx: &Context<'a>, seen: &Sighting<'a>) -> Verdict<'a> {
@@ -15,12 +16,10 @@ pub fn installed_alongside<'a>(cx: &Context<'a>, seen: &Sighting<'a>) -> Verdict
 
 pub fn conflict<'a>(cx: &Context<'a>, seen: &Sighting<'a>) -> Verdict<'a> {
     let mut found = Assessment::default();
-    if seen.operator.is_some_and(|operator| operator.extension.is_some()) {
-        let Some(crd) = cx.crd(seen.fact(Fact::Crd)) else { return found.likely() };
-        let extension = crd.metadata.label(EXTENSION_OWNER_LABEL).map(|name| format!("ClusterExtension {name}"));
-        let package = crd.metadata.labelled_package().map(|name| format!("package {name} under OLM v0"));
-        found.show(crd.reference(), format!("belongs to {}", extension.or(package).unwrap_or("no installer".into())));
-        return found.confirmed();
+    if seen.has(Fact::Rival) {
+        return both_olms::shared(seen);
+    } else if let Some(extension) = seen.extension() {
+        return both_olms::refused(cx, seen, extension);
     }
     let Some(csv) = seen.operator.and_then(Operator::wanted_csv) else { return found.likely() };
     let others = cx.operators_in(csv.namespace()).iter().flat_map(|operator| &operator.csvs);

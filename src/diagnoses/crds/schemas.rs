@@ -1,66 +1,9 @@
-//! Objects and CRD schemas that do not fit each other.
+//! CRDs that are refused, or that do not fit what the operator writes.
 
 use regex::regex;
 
-use super::validation::{schema_at, violations};
 use crate::diagnoses::platform::apis::crd_in_message;
 use crate::diagnoses::prelude::*;
-
-/// Past this many, offending objects are only counted.
-const MAX_SHOWN: usize = 50;
-/// The API server's words for the kinds of violation that [`violations`] finds too.
-const KNOWN_PROBLEMS: [&str; 8] = [
-    "Required value",
-    "Unsupported value",
-    "must be of type",
-    "should match",
-    "should be less than or equal",
-    "should be greater than or equal",
-    "Too long",
-    "Too many",
-];
-
-/// The objects that the new CRD would reject, with why. OLM checks the versions that are served before and after.
-pub fn offenders<'a>(cx: &Context<'a>, new: &Crd) -> Vec<(&'a CustomObject, Vec<String>)> {
-    let Some(live) = cx.whole_crd(new.name()).filter(|_| !new.converts_by_webhook()) else { return Vec::new() };
-    let check = |object: &'a CustomObject| {
-        let kept = new.served_versions().filter(|version| live.serves(&version.name));
-        let comparable = kept.filter(|version| version.name == object.version() || !live.converts_by_webhook());
-        let schemas = comparable.filter_map(|version| version.schema.root.as_ref());
-        Some((object, schemas.map(|schema| violations(schema, &object.document)).find(|found| !found.is_empty())?))
-    };
-    cx.instances(live, Depth::All).into_iter().filter(|object| object.is_whole()).filter_map(check).collect()
-}
-
-pub fn objects_fail<'a>(cx: &Context<'a>, seen: &Sighting<'a>) -> Verdict<'a> {
-    let name = seen.fact(Fact::Crd);
-    let Some(bundle) = seen.plan().map(|plan| cx.bundle(plan)) else { return Verdict::likely() };
-    let Some((new, live)) = bundle.crd(name).zip(cx.whole_crd(name)) else { return Verdict::likely() };
-    let offenders = offenders(cx, new);
-    if offenders.is_empty() {
-        return if is_cured(cx, seen, live) { Verdict::Over } else { Verdict::likely() };
-    }
-    let mut found = Assessment::default();
-    for (object, problems) in offenders.iter().take(MAX_SHOWN) {
-        found.show(format!("{} {}", object.kind, qualified(object.namespace(), object.name())), problems.join("; "));
-    }
-    let number = words::count(offenders.len(), &format!("{} object", live.spec.names.kind));
-    found.note(format!("{number} must be corrected."));
-    if seen.awaits_approval() {
-        found.summarize(format!("Approving {} will fail: its schema of {name} rejects {number}", seen.fact(Fact::Csv)));
-    }
-    found.confirmed()
-}
-
-/// Given that no object in view breaks the new schema: whether that disproves the message.
-fn is_cured(cx: &Context, seen: &Sighting, live: &Crd) -> bool {
-    let objects = cx.instances(live, Depth::All);
-    let would_notice = KNOWN_PROBLEMS.iter().any(|words| seen.fact(Fact::Error).contains(words));
-    if objects.iter().any(|object| qualified(object.namespace(), object.name()) == seen.fact(Fact::Object)) {
-        return would_notice;
-    }
-    cx.census(live.name()) == Some(&Census::Counted(objects.len())) && (would_notice || seen.has(Fact::Object))
-}
 
 pub fn upgrade_unsafe<'a>(cx: &Context<'a>, seen: &Sighting<'a>) -> Verdict<'a> {
     let Some(crd) = cx.whole_crd(seen.fact(Fact::Crd)) else { return Verdict::likely() };
@@ -134,16 +77,16 @@ pub fn outdated<'a>(cx: &Context<'a>, seen: &Sighting<'a>) -> Verdict<'a> {
 /// What in the schema refuses the field in the way that the message says.
 fn constraint(schema: &Schema, field: &str, seen: &Sighting) -> Option<String> {
     let (parent, name) = field.rsplit_once('.').unwrap_or(("", field));
-    let parent = schema_at(schema, parent);
+    let parent = schema.at(parent);
     match seen.fact(Fact::Problem).to_ascii_lowercase().as_str() {
         "required value" => parent?.required.iter().any(|it| it == name).then(|| format!("requires {field}")),
         "unsupported value" => {
-            let allowed = &schema_at(schema, field)?.allowed;
+            let allowed = &schema.at(field)?.allowed;
             let refuses = !allowed.is_empty() && !allowed.iter().any(|value| value == seen.fact(Fact::Value));
             refuses.then(|| format!("allows only {} in {field}", words::list(allowed)))
         }
         _ => {
-            let is_kept = schema_at(schema, field).is_some() || parent.is_some_and(|it| it.keeps_unknown_fields);
+            let is_kept = schema.at(field).is_some() || parent.is_some_and(|it| it.keeps_unknown_fields);
             (!is_kept).then(|| format!("has no {field}"))
         }
     }

@@ -30,6 +30,11 @@ pub fn removed<'a>(cx: &Context<'a>, seen: &Sighting<'a>) -> Verdict<'a> {
         let alike = blockers.iter().filter(|blocker| blocker.versions.iter().any(|it| it == version));
         found.learn(Fact::Crds, words::list(alike.map(|blocker| &blocker.crd)));
     }
+    let refused = seen.plan().map(|plan| refused_by(cx, plan)).unwrap_or_default();
+    let done = words::list(refused.iter().filter(|crd| blockers.iter().all(|blocker| blocker.crd != **crd)));
+    if !done.is_empty() {
+        found.note(format!("The plan's message names {done}, which has been dealt with already."));
+    }
     if seen.awaits_approval() {
         let csv = seen.fact(Fact::Csv);
         found.summarize(format!(

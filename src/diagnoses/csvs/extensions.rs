@@ -40,3 +40,35 @@ fn of_extension(extension: &ClusterExtension) -> Vec<Message<'_>> {
     };
     failing.into_iter().map(message).collect()
 }
+
+/// Every failure raises a problem, so an extension that has none left has had its message disproved.
+pub fn detect_cured<'a>(cx: &Context<'a>, known: &Problems<'a>) -> Vec<Problem<'a>> {
+    let detect = |operator: &'a Operator<'a>| {
+        let (extension, failure) = operator.extension.and_then(|it| Some((it, it.failure()?)))?;
+        let explains = |seen: &&Sighting| matches!(seen.site, Site::Extension) && seen.severity > Severity::Info;
+        if known.bearing_on(operator).iter().any(explains) {
+            return None;
+        }
+        let mut found = Assessment::default().with_confidence(extension.is_whole());
+        found.summarize(format!(
+            "ClusterExtension {} failed for a reason that is now gone, and waits for its next try",
+            extension.name()
+        ));
+        found.explain(
+            "OLM v1 waits longer after each failure, up to 1,000 seconds, and shows the old message until then.",
+        );
+        found.show(format!("{}, no longer true", extension.reference()), &failure.message);
+        found.may_pass_if(is_being_set_up(cx, extension));
+        found.repair([]);
+        Some(Problem::new(Sighting::about(cx, rule::EXTENSION_FAILED, operator, Site::Extension), found))
+    };
+    cx.examined().filter_map(detect).collect()
+}
+
+/// A new extension has hardly backed off, so an account that is made right after it is in time for the next try.
+fn is_being_set_up(cx: &Context, extension: &ClusterExtension) -> bool {
+    let account = cx.get::<ServiceAccount>(&extension.spec.namespace, &extension.spec.service_account.name);
+    let (born, account_born) =
+        (extension.metadata.creation_timestamp, account.and_then(|it| it.metadata.creation_timestamp));
+    cx.is_young(born) && account_born > born && cx.is_between_reads(account_born) == Some(true)
+}

@@ -16,5 +16,5 @@ pub const FAMILY: Family = Family {
         (rule::API_SERVICE_UNHEALTHY, installing::api_service_unhealthy),
         (rule::WEBHOOK_INSTALL_FAILED, installing::webhook_install_failed),
     ],
-    second_pass: &[installing::detect_unexplained],
+    second_pass: &[installing::detect_unexplained, extensions::detect_cured],
 };

@@ -1,5 +1,6 @@
 //! Service accounts that are missing, or belong to another CSV.
 
+use super::installer;
 use crate::diagnoses::prelude::*;
 
 /// Past this many, unmet rules are left to the CSV.
@@ -48,13 +49,15 @@ pub fn owned_by_other<'a>(cx: &Context<'a>, seen: &Sighting<'a>) -> Verdict<'a> 
 }
 
 pub fn installer_missing<'a>(cx: &Context<'a>, seen: &Sighting<'a>) -> Verdict<'a> {
-    let of_extension =
-        seen.operator.and_then(|operator| operator.extension).map(|it| it.spec.service_account.name.as_str());
+    let of_extension = seen.extension().map(|it| it.spec.service_account.name.as_str());
     let account = seen.facts.get(Fact::Account).or(of_extension).unwrap_or_default();
     let mut found = Assessment::default();
     found.learn(Fact::Account, account);
     match cx.find::<ServiceAccount>(seen.namespace(), account) {
         Presence::Found(_) if !seen.has(Fact::Token) => Verdict::Over,
-        presence => found.confirmed_if(matches!(presence, Presence::Missing)),
+        presence => {
+            seen.extension().into_iter().for_each(|extension| installer::create(cx, &mut found, extension));
+            found.confirmed_if(matches!(presence, Presence::Missing))
+        }
     }
 }

@@ -1,5 +1,6 @@
 //! Requests that the API server has refused an account.
 
+use super::installer;
 use crate::diagnoses::prelude::*;
 use crate::model::access::Access;
 
@@ -79,6 +80,12 @@ pub fn of_operator<'a>(cx: &Context<'a>, seen: &Sighting<'a>) -> Verdict<'a> {
     {
         return Verdict::instead(rule::STORAGE_MIGRATION_FORBIDDEN);
     }
+    if is_about_to_end(seen, access) {
+        found.rate(Severity::Info);
+        found.note("It is the outgoing release that is denied, and the new one needs no grant for this.");
+        found.repair([Repair::by_hand(Risk::Safe, "Grant nothing: finish the upgrade, and this pod goes")]);
+        return if cx.allows(access) == Some(true) { Verdict::Over } else { found.likely() };
+    }
     if let Some(csv) = seen.operator.and_then(Operator::running_csv).filter(|csv| csv.is_whole()) {
         let strategy = &csv.spec.install.spec;
         let declares = |all: &[Permissions]| all.iter().flat_map(|it| &it.rules).any(|rule| rule.allows(access));
@@ -91,12 +98,25 @@ pub fn of_operator<'a>(cx: &Context<'a>, seen: &Sighting<'a>) -> Verdict<'a> {
     denial.judge_logged(cx, found, [])
 }
 
+/// Whether the denied pod is being replaced, and was only migrating CRDs or lacks a right that its successor asks for.
+fn is_about_to_end(seen: &Sighting, access: &Access) -> bool {
+    let Some((old, new)) = seen.operator.and_then(|it| it.old_csv().zip(it.wanted_csv())) else { return false };
+    let is_the_new_pods = matches!(seen.site, Site::Log(Some(pod)) if pod.csv_name() == Some(new.name()));
+    let strategy = &new.spec.install.spec;
+    let mut rules = strategy.cluster_permissions.iter().chain(&strategy.permissions).flat_map(|it| &it.rules);
+    matches!(old.status.phase, CsvPhase::Replacing | CsvPhase::Deleting)
+        && !is_the_new_pods
+        && (access.plural() == Kind::Crd.plural() || rules.any(|rule| rule.allows(access)))
+}
+
 pub fn of_installer<'a>(cx: &Context<'a>, seen: &Sighting<'a>) -> Verdict<'a> {
     let (mut found, denial) = Denial::read(seen);
-    let extension = seen.operator.and_then(|operator| operator.extension);
+    if seen.is_under_v1() {
+        return installer::judge(cx, seen, found, denial.map(|it| it.access));
+    }
     let group = cx.within::<OperatorGroup>(seen.namespace()).find(|group| group.is_whole());
-    let installer = extension.map(|it| &it.spec.service_account.name).or(group.map(|it| &it.spec.service_account_name));
-    if extension.is_none() && installer.is_some_and(String::is_empty) {
+    let installer = group.map(|it| &it.spec.service_account_name);
+    if installer.is_some_and(String::is_empty) {
         return mistaken(seen);
     }
     if !seen.has(Fact::User) {

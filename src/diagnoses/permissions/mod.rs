@@ -2,6 +2,7 @@
 
 mod accounts;
 pub mod denials;
+mod installer;
 
 use super::prelude::*;
 

@@ -83,6 +83,7 @@ pub fn detect_cured<'a>(cx: &Context<'a>, known: &Problems<'a>) -> Vec<Problem<'
         for crd in cx.crds_of(operator).into_iter().filter(|crd| mentions(error, crd.name())) {
             found.show(crd.reference(), format!("storedVersions [{}]", crd.status.stored_versions.join(", ")));
         }
+        found.note("The repair has come as far as the retry, which is all that is left.");
         found.repair([Repair::RetryPlan(operator.id.clone())]);
         let seen = Sighting::about(cx, rule::INSTALL_PLAN_NEEDS_RETRY, operator, Site::Plan(Some(plan)));
         Some(Problem::new(seen, found.with_confidence(true)))

@@ -5,7 +5,7 @@
 
 use super::failed::unfinished;
 use crate::diagnoses::catalogs::bundles;
-use crate::diagnoses::crds::{schemas, stored_versions};
+use crate::diagnoses::crds::{offenders, stored_versions};
 use crate::diagnoses::platform::apis;
 use crate::diagnoses::prelude::*;
 use crate::model::version::is_below_minimum;
@@ -36,7 +36,7 @@ fn blockers<'a>(cx: &Context<'a>, first: &'a Operator<'a>, plan: &'a InstallPlan
             .with(Fact::Version, &versions[0]);
         all.push(seen.showing(&in_bundle, format!("its CRD {} has no {}", crd.name(), versions.join(", "))));
     }
-    for crd in bundle.crds().filter(|crd| !schemas::offenders(cx, crd).is_empty()) {
+    for crd in bundle.crds().filter(|crd| !offenders::of(cx, crd).is_empty()) {
         all.push(sight(rule::CRD_OBJECTS_FAIL_NEW_SCHEMA, crd.name()).with(Fact::Crd, crd.name()));
     }
     for PlanStep { resource, .. } in plan.status.plan.iter().filter(|step| !step.is_done()) {

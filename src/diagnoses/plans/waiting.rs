@@ -57,10 +57,55 @@ pub fn detect_gone<'a>(cx: &Context<'a>) -> Vec<Problem<'a>> {
     cx.examined().filter_map(detect).collect()
 }
 
+/// OLM resolves nothing in a namespace while a dependency with no plan names, as its origin, a plan that is gone.
+pub fn detect_lost_origin<'a>(cx: &Context<'a>) -> Vec<Problem<'a>> {
+    let detect = |operator: &'a Operator<'a>| {
+        let (subscription, origin) = operator.subscriptions.iter().find_map(|it| Some((it, lost_origin(cx, it)?)))?;
+        let seen = Sighting::about(cx, rule::INSTALL_PLAN_MISSING, operator, Site::Plan(None));
+        let seen = seen.with(Fact::Subscription, subscription.name()).with(Fact::Plan, origin);
+        let text =
+            format!("has no installPlanRef, and its annotation {GENERATED_BY} names {origin}, which does not exist");
+        let held_up = cx.operators_in(subscription.namespace()).iter().filter(|it| it.subscription().is_some());
+        Some(seen.showing(subscription.reference(), text).holding_up(held_up).into())
+    };
+    cx.examined().filter_map(detect).collect()
+}
+
+/// Files suggest that the plan is gone only if they have the namespace's other objects.
+fn lost_origin<'s>(cx: &Context, subscription: &'s Subscription) -> Option<&'s str> {
+    let namespace = subscription.namespace();
+    let is_observed = subscription.is_whole() && subscription.metadata.source.is_observed();
+    let origin = subscription.generated_by().filter(|_| is_observed && subscription.plan_name().is_none())?;
+    match cx.find::<InstallPlan>(namespace, origin) {
+        Presence::Found(_) => None,
+        Presence::Missing => Some(origin),
+        Presence::Unseen => {
+            (cx.origin() == Origin::Gather && cx.within::<InstallPlan>(namespace).next().is_some()).then_some(origin)
+        }
+    }
+}
+
+fn stalled_by_origin<'a>(cx: &Context, subscription: &Subscription, origin: &str) -> Verdict<'a> {
+    let (namespace, mut found) = (subscription.namespace(), Assessment::default());
+    found.summarize(format!(
+        "OLM resolves nothing in {namespace}: Subscription {} names a plan that is gone",
+        subscription.name()
+    ));
+    found.explain(
+        "OLM made this Subscription for a dependency. While it has no plan, OLM first fetches the one that made it, \
+         and if that is gone gives up on the whole namespace without a word. This does not pass with time.",
+    );
+    found.repair([Repair::ForgetOrigin(Target::of(subscription))]);
+    found.confirmed_if(cx.is_missing::<InstallPlan>(namespace, origin))
+}
+
 pub fn missing<'a>(cx: &Context<'a>, seen: &Sighting<'a>) -> Verdict<'a> {
     let Some((operator, subscription)) = seen.operator.and_then(|it| Some((it, it.subscription()?))) else {
         return Verdict::likely();
     };
+    if let Some((stalled, origin)) = operator.subscriptions.iter().find_map(|it| Some((it, lost_origin(cx, it)?))) {
+        return stalled_by_origin(cx, stalled, origin);
+    }
     let (name, mut found) = (&subscription.status.current_csv, Assessment::default());
     let wanted = cx.find::<Csv>(subscription.namespace(), name);
     let state = match wanted {

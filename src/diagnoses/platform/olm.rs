@@ -24,6 +24,7 @@ fn awaits_olm(cx: &Context, operator: &Operator) -> bool {
     !operator.is_settled()
         && !operator.csvs.iter().any(|csv| csv.is_unfinished())
         && !operator.plan.is_some_and(has_failed)
+        && operator.extension.is_none_or(|it| it.failure().is_none())
         && operator.wanted_csv().is_none_or(|csv| csv.status.phase == CsvPhase::Unknown)
 }
 
@@ -51,7 +52,7 @@ fn waiting_object(cx: &Context, operator: &Operator) -> Option<(ObjectRef, Times
 
 fn not_acting<'a>(cx: &Context<'a>, operator: &'a Operator<'a>) -> Vec<Problem<'a>> {
     let Some((waiting, since)) = waiting_object(cx, operator) else { return Vec::new() };
-    // OLM v1 tries again by itself, so an extension whose error no longer holds is about to move.
+    // OLM v1 takes up an edit of the spec at once.
     let is_young = cx.is_young(Some(since)) || operator.extension.is_some_and(|it| !it.status.conditions.is_empty());
     if !is_young && !cx.is_older(Some(since), GRACE) {
         return Vec::new();

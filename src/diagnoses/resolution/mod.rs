@@ -1,6 +1,7 @@
 //! OLM's choice of the bundles to install.
 
 mod conflicts;
+mod extensions;
 mod packages;
 mod subscriptions;
 
@@ -14,6 +15,7 @@ pub const FAMILY: Family = Family {
         (rule::PACKAGE_NOT_FOUND, packages::package_not_found),
         (rule::CHANNEL_NOT_FOUND, packages::channel_not_found),
         (rule::VERSION_NOT_FOUND, packages::version_not_found),
+        (rule::NO_UPGRADE_PATH, extensions::no_upgrade_path),
         (rule::PACKAGE_AMBIGUOUS, packages::ambiguous),
         (rule::CONTENT_DEPRECATED, packages::deprecated),
         (rule::CSV_ORPHANED, conflicts::orphaned),

@@ -1,5 +1,6 @@
 //! What a Subscription or an extension asks for, held against what its catalog offers.
 
+use super::extensions;
 use crate::diagnoses::prelude::*;
 use crate::model::version;
 
@@ -9,13 +10,12 @@ const SIMILAR: f64 = 0.6;
 /// The Subscription that a clause blames, if it still asks for what the clause says. Otherwise that settles it.
 fn still_asking<'a>(
     cx: &Context<'a>,
-    seen: &Sighting,
+    seen: &Sighting<'a>,
     fact: Fact,
     asked: fn(&SubscriptionSpec) -> &String,
 ) -> Result<&'a Subscription, Verdict<'a>> {
-    // OLM v1 resolves again at every retry, and its outdated conditions have been left out already.
-    if let Some(extension) = seen.operator.and_then(|operator| operator.extension) {
-        return Err(Verdict::confirmed_if(extension.is_whole() && !seen.is_loose));
+    if let Some(extension) = seen.extension() {
+        return Err(extensions::nothing_fits(cx, seen, extension));
     }
     match cx.find::<Subscription>(seen.namespace(), seen.fact(Fact::Subscription)) {
         Presence::Found(it) if it.spec.name.is_empty() => Err(Verdict::likely()),

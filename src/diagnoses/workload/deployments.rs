@@ -3,6 +3,7 @@
 use jiff::SignedDuration;
 
 use super::containers::newest_event;
+use super::quotas;
 use crate::diagnoses::prelude::*;
 
 /// OLM reinstalls once after any change of configuration; this often, this recently, is a fight.
@@ -67,21 +68,42 @@ pub fn spec_drift<'a>(cx: &Context<'a>, seen: &Sighting<'a>) -> Verdict<'a> {
 
 pub fn selector_immutable<'a>(cx: &Context<'a>, seen: &Sighting<'a>) -> Verdict<'a> {
     let name = seen.fact(Fact::Deployment);
-    let Site::Csv(csv) = seen.site else { return Verdict::likely() };
-    let (live, new) = match (cx.find::<Deployment>(csv.namespace(), name), csv.deployment(name)) {
-        (Presence::Found(live), Some(new)) if live.is_whole() && csv.is_whole() => (live, new),
+    let new = match seen.site {
+        Site::Csv(csv) => csv.deployment(name).filter(|_| csv.is_whole()).map(|it| it.selector.clone()),
+        // OLM v1 keeps no bundle in the cluster, but its status is its own word on what it tried.
+        Site::Extension if !seen.is_loose => Some(serde_json::from_str(seen.fact(Fact::Selector)).unwrap_or_default()),
+        _ => return Verdict::likely(),
+    };
+    let (live, new) = match (cx.find::<Deployment>(seen.namespace(), name), new) {
+        (Presence::Found(live), Some(new)) if live.is_whole() => (live, new),
         (Presence::Missing, _) => return Verdict::Over,
         _ => return Verdict::likely(),
     };
-    if live.spec.selector == new.selector {
+    if live.spec.selector == new {
         return Verdict::Over;
     }
-    let [old, new] = [&live.spec, new].map(|spec| words::labels(&spec.selector.match_labels));
+    let [old, new] = [&live.spec.selector, &new].map(|selector| words::labels(&selector.match_labels));
     let mut found = Assessment::default();
-    found.show(live.reference(), format!("selects {old}, and the new CSV {new}"));
-    let title = format!("Delete Deployment {name} only; OLM recreates it from the new CSV");
-    found.repair([Repair::Delete { title, object: Target::of(live) }]);
+    let wanted = if new.is_empty() { new } else { format!(", and the new release {new}") };
+    found.show(live.reference(), format!("selects {old}{wanted}"));
+    found.repair([Repair::ReplaceDeployment { operator: seen.operator_id(), deployment: Target::of(live) }]);
     found.confirmed()
+}
+
+pub fn rejected<'a>(cx: &Context<'a>, seen: &Sighting<'a>) -> Verdict<'a> {
+    let mut found = Assessment::default();
+    if let Some(quota) = seen.facts.get(Fact::Quota) {
+        let has_room = quotas::has_room(cx, seen, &mut found);
+        let now = if has_room == Some(true) { " It would let it through now." } else { "" };
+        found.explain(&format!("The ResourceQuota {quota} refused the Deployment.{now}"));
+        found.repair((has_room != Some(true)).then(|| quotas::raise(cx, seen, "the Deployment fits")));
+        return found.confirmed_if(has_room.is_some() && !seen.is_loose);
+    }
+    if matches!(seen.site, Site::Csv(csv) if csv.will_not_be_retried()) {
+        found.explain("Something in the cluster forbids the Deployment, and OLM does not try such a CSV again.");
+        found.repair([Repair::by_hand(Risk::Safe, "Change what the message names, so that the Deployment is allowed")]);
+    }
+    found.likely()
 }
 
 pub fn creation_refused<'a>(cx: &Context<'a>, seen: &Sighting<'a>) -> Verdict<'a> {
@@ -91,18 +113,11 @@ pub fn creation_refused<'a>(cx: &Context<'a>, seen: &Sighting<'a>) -> Verdict<'a
     }
     let (oc, place) = (cx.oc(), seen.facts.get(Fact::Namespace).unwrap_or("NAMESPACE"));
     if !quota.is_empty() {
-        if let Some(live @ ResourceQuota { status, .. }) = cx.whole(namespace, quota) {
-            let usage = status
-                .hard
-                .iter()
-                .map(|(name, hard)| format!("{name} {} of {hard}", status.used.get(name).map_or("0", String::as_str)));
-            found.show(live.reference(), format!("uses {}", words::list(usage)));
+        // A Deployment keeps trying, but the events of a Job that has given up only tell what once was.
+        if quotas::has_room(cx, seen, &mut found) == Some(true) && seen.ties.is_secondary {
+            return Verdict::Over;
         }
-        let form = format!("{oc} edit resourcequota {quota} -n {place}");
-        found.repair([Repair::by_hand(
-            Risk::Safe,
-            format!("Raise the quota so that a second pod fits during a rollout, in the form: `{form}`"),
-        )]);
+        found.repair([quotas::raise(cx, seen, "one more pod fits")]);
     } else if seen.has(Fact::Level) {
         const ENFORCE: &str = "pod-security.kubernetes.io/enforce";
         if let Some(level) = cx.get::<Namespace>("", namespace).and_then(|it| it.metadata.label(ENFORCE)) {

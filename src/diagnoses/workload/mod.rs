@@ -3,6 +3,7 @@
 mod containers;
 mod deployments;
 pub mod pods;
+mod quotas;
 pub mod services;
 
 use super::prelude::*;
@@ -13,6 +14,7 @@ pub const FAMILY: Family = Family {
     detectors: &[deployments::detect, pods::detect],
     checks: &[
         (rule::DEPLOYMENT_SELECTOR_IMMUTABLE, deployments::selector_immutable),
+        (rule::DEPLOYMENT_REJECTED, deployments::rejected),
         (rule::DEPLOYMENT_SPEC_DRIFT, deployments::spec_drift),
         (rule::POD_CREATION_REFUSED, deployments::creation_refused),
         (rule::DEPLOYMENT_NOT_READY, deployments::not_ready),

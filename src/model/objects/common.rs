@@ -86,9 +86,9 @@ records! {
         /// Ours, not Kubernetes': the object was read from a fragment, a table, `oc describe` or a file cut short.
         pub partial: bool,
         /// Ours: the AGE column of a table.
-#[serde(skip_serializing_if = "Option::is_none")]
-pub age_seconds: Option<u64>,
-/// Ours too. Saved evidence keeps only whether it was proposed.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub age_seconds: Option<u64>,
+        /// Ours too. Saved evidence keeps only whether it was proposed.
         #[serde(skip_deserializing, skip_serializing_if = "Source::is_observed", serialize_with = "proposed")]
         pub source: Source,
     }
@@ -103,8 +103,8 @@ pub age_seconds: Option<u64>,
     pub struct FieldManager {
         pub manager: String,
         pub subresource: String,
-#[serde(deserialize_with = "lenient::time", skip_serializing_if = "Option::is_none")]
-pub time: Option<Timestamp>,
+        #[serde(deserialize_with = "lenient::time", skip_serializing_if = "Option::is_none")]
+        pub time: Option<Timestamp>,
     }
 
     pub struct Condition {

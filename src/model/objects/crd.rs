@@ -1,12 +1,14 @@
-//! CustomResourceDefinitions, their schemas, and the objects that they define.
+//! CustomResourceDefinitions, and the objects that they define.
 
-use std::collections::BTreeMap;
-
-use serde_json::{Number, Value};
+use serde_json::Value;
 
 use super::cluster::{ClientConfig, ServiceRef};
 use super::common::{Condition, Metadata, ObjectRef, Resource};
+use super::schema::Schema;
 use crate::model::lenient;
+
+/// Marks a version that a repair has put back into a CRD for a while.
+pub const REVIVED_SCHEMA_TITLE: &str = "upgrade-doctor-revived";
 
 records! {
     pub struct Crd {
@@ -38,41 +40,6 @@ records! {
     pub struct Validation {
         #[serde(rename = "openAPIV3Schema")]
         pub root: Option<Schema>,
-    }
-
-    /// The part of OpenAPI that decides which fields are kept and which values are refused. CEL rules are left out.
-    pub struct Schema {
-        #[serde(rename = "type", skip_serializing_if = "String::is_empty")]
-        pub kind: String,
-        #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-        pub properties: BTreeMap<String, Schema>,
-        #[serde(skip_serializing_if = "Option::is_none")]
-        pub items: Option<Box<Schema>>,
-        /// A boolean here reads as a schema that allows anything.
-        #[serde(skip_serializing_if = "Option::is_none")]
-        pub additional_properties: Option<Box<Schema>>,
-        #[serde(skip_serializing_if = "Vec::is_empty")]
-        pub required: Vec<String>,
-        #[serde(rename = "enum", skip_serializing_if = "Vec::is_empty")]
-        pub allowed: Vec<Value>,
-        #[serde(skip_serializing_if = "Option::is_none")]
-        pub default: Option<Value>,
-        #[serde(skip_serializing_if = "Option::is_none")]
-        pub pattern: Option<String>,
-        #[serde(skip_serializing_if = "Option::is_none")]
-        pub minimum: Option<Number>,
-        #[serde(skip_serializing_if = "Option::is_none")]
-        pub maximum: Option<Number>,
-        #[serde(skip_serializing_if = "Option::is_none")]
-        pub min_length: Option<i64>,
-        #[serde(skip_serializing_if = "Option::is_none")]
-        pub max_length: Option<i64>,
-        #[serde(skip_serializing_if = "Option::is_none")]
-        pub min_items: Option<i64>,
-        #[serde(skip_serializing_if = "Option::is_none")]
-        pub max_items: Option<i64>,
-        #[serde(rename = "x-kubernetes-preserve-unknown-fields", skip_serializing_if = "std::ops::Not::not")]
-        pub keeps_unknown_fields: bool,
     }
 
     pub struct Conversion {
@@ -126,6 +93,12 @@ impl Crd {
     pub fn unmigrated_versions(&self) -> Vec<&str> {
         let Some(storage) = self.storage_version() else { return Vec::new() };
         self.status.stored_versions.iter().map(String::as_str).filter(|version| *version != storage).collect()
+    }
+
+    /// The version that a repair has put back, and has yet to take out again.
+    pub fn revived_version(&self) -> Option<&str> {
+        let first = self.spec.versions.first().filter(|version| !version.storage)?;
+        (first.schema.root.as_ref()?.title == REVIVED_SCHEMA_TITLE).then_some(first.name.as_str())
     }
 
     /// The CSVs, as `namespace/name`, that OLM installed this very CRD with.

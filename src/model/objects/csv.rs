@@ -180,6 +180,24 @@ impl Csv {
             && requirement_status.is_empty()
     }
 
+    pub fn will_not_be_retried(&self) -> bool {
+        self.status.phase == CsvPhase::Failed && self.status.reason == "InstallComponentFailedNoRetry"
+    }
+
+    /// Whether deleting it makes OLM switch its CRDs' conversion off.
+    pub fn has_conversion_webhook(&self) -> bool {
+        self.spec.webhookdefinitions.iter().any(|webhook| webhook.kind == "ConversionWebhook")
+    }
+
+    /// The service accounts that its pods run as, and for which it asks for no rights. OLM creates only the others.
+    pub fn undeclared_accounts(&self) -> impl Iterator<Item = &str> {
+        let StrategySpec { deployments, permissions, cluster_permissions } = &self.spec.install.spec;
+        let is_declared =
+            move |name: &str| permissions.iter().chain(cluster_permissions).any(|it| it.service_account_name == name);
+        let used = deployments.iter().map(|it| it.spec.template.spec.service_account_name.as_str());
+        used.filter(move |name| !matches!(*name, "" | "default") && !is_declared(name))
+    }
+
     pub fn owns_crd(&self, name: &str) -> bool {
         self.spec.customresourcedefinitions.owned.iter().any(|owned| owned.name == name)
     }

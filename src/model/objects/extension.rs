@@ -1,9 +1,12 @@
 //! OLM v1's two kinds, both cluster-scoped.
 
-use super::common::{Condition, ConditionsOnly, Metadata, Reference, Resource};
+use super::common::{Condition, Conditions, ConditionsOnly, LabelSelector, Metadata, Reference, Resource};
 
 /// The label by which an object that OLM v1 manages names its ClusterExtension.
 pub const EXTENSION_OWNER_LABEL: &str = "olm.operatorframework.io/owner-name";
+pub const HELM_RELEASE: &str = "meta.helm.sh/release-name";
+const HELM_NAMESPACE: &str = "meta.helm.sh/release-namespace";
+const HELM_LABEL: (&str, &str) = ("app.kubernetes.io/managed-by", "Helm");
 
 records! {
     pub struct ClusterExtension {
@@ -26,6 +29,8 @@ records! {
         pub package_name: String,
         pub version: String,
         pub channels: Vec<String>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub selector: Option<LabelSelector>,
     }
 
     pub struct ExtensionStatus {
@@ -61,5 +66,50 @@ impl ClusterExtension {
     pub fn package(&self) -> &str {
         let package = &self.spec.source.catalog.package_name;
         if package.is_empty() { &self.metadata.name } else { package }
+    }
+
+    /// The user that OLM installs it as.
+    pub fn installer(&self) -> String {
+        format!("system:serviceaccount:{}:{}", self.spec.namespace, self.spec.service_account.name)
+    }
+
+    pub fn installed_version(&self) -> Option<&str> {
+        Some(self.status.install.bundle.version.as_str()).filter(|version| !version.is_empty())
+    }
+
+    /// The version that it asks for, unless that is a range.
+    pub fn pinned_version(&self) -> Option<&str> {
+        Some(self.spec.source.catalog.version.as_str()).filter(|version| semver::Version::parse(version).is_ok())
+    }
+
+    pub fn selects(&self, catalog: &ClusterCatalog) -> bool {
+        self.spec.source.catalog.selector.as_ref().is_none_or(|selector| selector.matches(&catalog.metadata.labels))
+    }
+
+    /// What OLM said at its last try, if that failed and the spec has not changed since.
+    pub fn failure(&self) -> Option<&Condition> {
+        let progress = self.status.conditions.of_type("Progressing")?;
+        let is_current = progress.observed_generation == 0 || progress.observed_generation >= self.metadata.generation;
+        (is_current && matches!(progress.reason.as_str(), "Retrying" | "Blocked")).then_some(progress)
+    }
+
+    /// The label and annotations without which it takes over no object.
+    pub fn helm_marks(&self) -> serde_json::Value {
+        serde_json::json!({
+            "labels": {HELM_LABEL.0: HELM_LABEL.1},
+            "annotations": {HELM_RELEASE: self.name(), HELM_NAMESPACE: self.spec.namespace},
+        })
+    }
+
+    pub fn may_take_over(&self, object: &Metadata) -> bool {
+        object.label(HELM_LABEL.0) == Some(HELM_LABEL.1)
+            && object.annotation(HELM_RELEASE) == Some(self.name())
+            && object.annotation(HELM_NAMESPACE) == Some(&self.spec.namespace)
+    }
+}
+
+impl ClusterCatalog {
+    pub fn is_switched_off(&self) -> bool {
+        self.spec.availability_mode == "Unavailable"
     }
 }

@@ -38,6 +38,7 @@ mod group;
 mod names;
 mod plan;
 mod rbac;
+mod schema;
 mod subscription;
 mod workload;
 
@@ -51,5 +52,6 @@ pub use group::*;
 pub use names::*;
 pub use plan::*;
 pub use rbac::*;
+pub use schema::*;
 pub use subscription::*;
 pub use workload::*;

@@ -25,6 +25,12 @@ pub fn group_of_crd(name: &str) -> &str {
     name.split_once('.').map_or("", |(_, group)| group)
 }
 
+/// An image without its tag and its digest.
+pub fn repository_of(image: &str) -> &str {
+    let image = image.split('@').next().unwrap_or_default();
+    image.rsplit_once(':').filter(|(_, tag)| !tag.contains('/')).map_or(image, |(repository, _)| repository)
+}
+
 /// The Deployment in a pod's name, `<deployment>-<hash>-<suffix>`.
 pub fn deployment_of_pod(pod: &str) -> Option<&str> {
     pod.rsplitn(3, '-').nth(2)

@@ -40,6 +40,8 @@ records! {
         pub api_groups: Vec<String>,
         pub resources: Vec<String>,
         pub resource_names: Vec<String>,
+        #[serde(rename = "nonResourceURLs", skip_serializing_if = "Vec::is_empty")]
+        pub non_resource_urls: Vec<String>,
     }
 }
 

@@ -6,6 +6,9 @@ use super::common::{Condition, Conditions, Labels, Metadata, Reference, Resource
 use super::workload::Resources;
 use crate::model::{lenient, version};
 
+/// On a Subscription that OLM made for a dependency, the plan that made it.
+pub const GENERATED_BY: &str = "olm.generated-by";
+
 records! {
     pub struct Subscription {
         pub metadata: Metadata,
@@ -64,6 +67,10 @@ impl Subscription {
     pub fn plan_name(&self) -> Option<&str> {
         let status = &self.status;
         [status.install_plan_ref.name.as_str(), &status.installplan.name].into_iter().find(|name| !name.is_empty())
+    }
+
+    pub fn generated_by(&self) -> Option<&str> {
+        self.metadata.annotation(GENERATED_BY)
     }
 
     pub fn names_csv(&self, name: &str) -> bool {

@@ -55,8 +55,8 @@ records! {
     pub struct PodSpec {
         pub service_account_name: String,
         #[serde(skip_serializing_if = "String::is_empty")]
-pub node_name: String,
-pub node_selector: Labels,
+        pub node_name: String,
+        pub node_selector: Labels,
         pub containers: Vec<Container>,
         pub init_containers: Vec<Container>,
     }
@@ -98,8 +98,8 @@ pub node_selector: Labels,
 
     pub struct ContainerState {
         pub waiting: Option<Box<StateDetail>>,
-pub running: Option<Box<StateDetail>>,
-pub terminated: Option<Box<StateDetail>>,
+        pub running: Option<Box<StateDetail>>,
+        pub terminated: Option<Box<StateDetail>>,
     }
 
     pub struct StateDetail {

@@ -45,13 +45,15 @@ impl Bash {
         self.line("}\n");
     }
 
-    /// Adds the runtime, and last the call of `main`, so that a script that was cut short does nothing.
+    /// Adds the runtime, and last its call. The braces keep a script that was cut short from running, even without
+    /// its arguments.
     pub fn finish(self) -> String {
-        format!("{}# ---- What the steps above call\n\n{}main\n", self.source, runtime::definitions(self.called))
+        let definitions = runtime::definitions(self.called.into_iter().chain(["run"]));
+        format!("{}# ---- What the steps above call\n\n{definitions}{{ run \"$@\"; }}\n", self.source)
     }
 }
 
-fn one_line(text: &str) -> String {
+pub fn one_line(text: &str) -> String {
     let words = text.split(|it: char| it.is_control() || it.is_whitespace()).filter(|word| !word.is_empty());
     words.collect::<Vec<_>>().join(" ")
 }

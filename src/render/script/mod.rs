@@ -1,21 +1,21 @@
 //! Writes a report's fixes as a bash script, for the admin to read and then run.
 //!
-//! Each fix becomes three functions: `check_N` changes nothing, `fix_N` takes the steps, and `verify_N` waits for the
-//! result. `main` runs all the checks, then the fixes in an order that works, then the waits.
+//! Each fix becomes four functions: `check_N` and `preview_N` change nothing, `fix_N` takes the steps, and `verify_N`
+//! waits for the result.
 
 mod bash;
-
+mod order;
 mod runtime;
 mod schedule;
 #[cfg(test)]
 mod tests;
 
-use bash::Bash;
+use bash::{Bash, one_line};
 use schedule::{Decision, Item};
 
 use crate::model::Scope;
-use crate::repair::shell::{has_placeholder, may_write};
-use crate::repair::{Action, ActionKind, Call, Client, Stage, Target, call, has_recovered};
+use crate::repair::shell::{Name, has_placeholder, may_write};
+use crate::repair::{Action, ActionKind, Client, call, has_recovered};
 use crate::report::{Confidence, Report};
 
 /// The report's prose has been redacted already.
@@ -30,7 +30,7 @@ pub fn render(report: &Report, scope: &Scope, client: &Client) -> String {
     for item in &items {
         write_item(&mut bash, item, &items);
     }
-    bash.function("main", |bash| write_main(bash, &items));
+    bash.function("main", |bash| order::write_main(bash, &items));
     bash.finish()
 }
 
@@ -39,11 +39,13 @@ fn write_item(bash: &mut Bash, item: &Item, items: &[Item]) {
     bash.comment(&format!("---- {number}. {}", finding.severity), &format!("[{}] {}", finding.rule, finding.summary));
     match &item.decision {
         Decision::Run(risks) => {
-            bash.comment("Needs", &format!("ALLOW={}", if risks.is_empty() { "safe".into() } else { listed(risks) }));
+            let allow = format!("ALLOW={}", if risks.is_empty() { "safe".into() } else { listed(risks) });
+            bash.comment("Needs", &allow);
             finding.fix.steps.iter().filter(|step| is_held_back(item, step)).for_each(|step| describe(bash, step));
             bash.line("");
             bash.function(&format!("check_{number}"), |bash| write_checks(bash, item));
-            for part in parts(item, items) {
+            bash.function(&format!("preview_{number}"), |bash| write_preview(bash, item, &allow));
+            for part in order::parts(item, items) {
                 bash.function(&part.function, |bash| write_steps(bash, item, part.steps));
             }
             bash.function(&format!("verify_{number}"), |bash| write_waits(bash, item));
@@ -84,7 +86,7 @@ fn write_confirmation(bash: &mut Bash, item: &Item) {
 
 fn write_checks(bash: &mut Bash, item: &Item) {
     let fix = &item.finding.fix;
-    let mut checks = vec![fix.landmarks.iter().fold(call("expect_cluster"), Call::identity)];
+    let mut checks = Vec::new();
     let permissions = item.steps.iter().flat_map(|step| step.permissions.iter().cloned());
     for check in permissions.chain(fix.premises.iter().map(|premise| premise.check())) {
         if !checks.contains(&check) {
@@ -92,12 +94,26 @@ fn write_checks(bash: &mut Bash, item: &Item) {
         }
     }
     checks.iter().for_each(|check| bash.call(check));
+    if checks.is_empty() {
+        bash.line(":");
+    }
+}
+
+fn write_preview(bash: &mut Bash, item: &Item, allow: &str) {
+    bash.tell("say", [format!("Fix {}, with {allow}: {}", item.number, item.finding.summary)]);
+    for step in &item.steps {
+        bash.call(&call("say").text(format!("  [{}] {}", step.risk, one_line(&step.title))));
+        step.preview().iter().for_each(|call| bash.call(call));
+    }
 }
 
 fn write_steps(bash: &mut Bash, item: &Item, steps: &[&Action]) {
     if let Some(running) = &item.finding.fix.needless_once {
         bash.when(&has_recovered(running), "return");
     }
+    let namespace = item.finding.namespace.as_deref().and_then(Name::known);
+    bash.call(&call("begin_fix").text(item.number.to_string()).optional(&namespace));
+    item.finding.fix.witnesses.iter().for_each(|witness| bash.call(witness));
     for step in steps {
         let command = step.command.as_deref().unwrap_or_default();
         let calls = &step.scripted;
@@ -107,8 +123,6 @@ fn write_steps(bash: &mut Bash, item: &Item, steps: &[&Action]) {
         bash.tell("step", [format!("[{}] {}", step.risk, step.title)]);
         if !calls.is_empty() {
             calls.iter().for_each(|call| bash.call(call));
-        } else if let Some(object) = patched_then_deleted(item, step) {
-            bash.when(&call("exists").object(object), command);
         } else if command.contains("&&") || command.contains('\n') {
             // `set -e` overlooks a failure on the left of `&&`.
             bash.line(&format!("{{ {command}\n  }} || exit"));
@@ -118,77 +132,11 @@ fn write_steps(bash: &mut Bash, item: &Item, steps: &[&Action]) {
     }
 }
 
-/// An earlier run may have deleted it already.
-fn patched_then_deleted<'s>(item: &Item, step: &'s Action) -> Option<&'s Target> {
-    let object = step.target.as_ref().filter(|_| step.kind == ActionKind::Patch)?;
-    item.steps.iter().any(|other| other.is(ActionKind::Delete, object)).then_some(object)
-}
-
 fn write_waits(bash: &mut Bash, item: &Item) {
     bash.tell("step", [format!("Wait for the result of fix {}", item.number)]);
     let held_back = item.finding.fix.steps.iter().any(|step| is_held_back(item, step));
     let goals = item.finding.fix.goals.iter().filter(|goal| !(held_back && goal.needs_olm()));
     goals.for_each(|goal| bash.call(&goal.wait()));
-}
-
-/// Steps that run together.
-struct Part<'i> {
-    item: &'i Item<'i>,
-    function: String,
-    steps: &'i [&'i Action],
-    stage: Stage,
-}
-
-/// A fix is one part, unless it shares a plan with another: then both make their repairs before either runs the plan.
-fn parts<'i>(item: &'i Item, items: &[Item]) -> Vec<Part<'i>> {
-    let part = |name: &str, steps, stage| Part { item, function: format!("{name}_{}", item.number), steps, stage };
-    let is_shared = items.iter().any(|other| other.shares_plan_with(item));
-    match item.steps.iter().position(|step| step.stage() != Stage::Repair) {
-        Some(index) if is_shared && index > 0 => {
-            let (repairs, rest) = item.steps.split_at(index);
-            vec![part("fix", repairs, Stage::Repair), part("retry", rest, item.stage())]
-        }
-        _ => vec![part("fix", &item.steps, item.stage())],
-    }
-}
-
-fn write_main(bash: &mut Bash, items: &[Item]) {
-    bash.call(&call("start"));
-
-    for item in items {
-        let heading = [item.number.to_string(), item.finding.summary.clone()].into_iter();
-        match &item.decision {
-            Decision::Run(risks) => bash.tell("choose", heading.chain(risks.iter().map(ToString::to_string))),
-            Decision::Skip(reasons) => bash.tell("skip", heading.chain(reasons.iter().cloned())),
-            Decision::Mention => bash.tell("say", [format!("Nothing to run for: {}", item.finding.summary)]),
-        }
-        if item.finding.confidence == Confidence::Likely {
-            bash.line(&format!("confirm_{}", item.number));
-        }
-    }
-    let running: Vec<_> = items.iter().filter(|item| matches!(item.decision, Decision::Run(_))).collect();
-    for item in &running {
-        bash.when(&chosen([item.number]), &format!("check_{}", item.number));
-    }
-    let mut parts: Vec<_> = running.iter().flat_map(|item| parts(item, items)).collect();
-    parts.sort_by_key(|part| part.stage);
-    for Part { item, function, stage, .. } in parts {
-        let must_be_done = |other: &&&Item| {
-            stage == Stage::Resolve && other.stage() == Stage::RunPlan && item.obstacles.contains(&other.number)
-        };
-        let waits = running.iter().filter(must_be_done).map(|other| format!("verify_{}; ", other.number));
-        bash.when(&chosen([item.number]), &format!("{}{function}", String::from_iter(waits)));
-    }
-    for item in &running {
-        // While something else is in the operator's way, there is no recovery to wait for.
-        let all = [item.number].into_iter().chain(item.obstacles.iter().copied());
-        bash.when(&chosen(all), &format!("verify_{}", item.number));
-    }
-    bash.call(&call("finish"));
-}
-
-fn chosen(numbers: impl IntoIterator<Item = usize>) -> Call {
-    numbers.into_iter().fold(call("chosen"), |call, number| call.text(number.to_string()))
 }
 
 fn listed(risks: impl IntoIterator<Item = impl ToString>) -> String {

@@ -56,6 +56,6 @@ mod tests {
     fn a_script_gets_what_it_calls_and_no_more() {
         let source = definitions(["prune_stored_versions"]);
         assert!(source.contains("\nis_migrated() {") && source.contains("\nfield() {"));
-        assert!(!source.contains("delete"));
+        assert!(!source.contains("delete_object"));
     }
 }

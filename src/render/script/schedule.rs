@@ -106,7 +106,7 @@ impl Item<'_> {
 
     /// The items without which this one must not run.
     pub fn dependencies(&self) -> &[usize] {
-        if self.stage() == Stage::Repair { &[] } else { &self.obstacles }
+        if matches!(self.stage(), Stage::Repair | Stage::Restore) { &[] } else { &self.obstacles }
     }
 
     pub fn shares_plan_with(&self, other: &Item) -> bool {

@@ -36,6 +36,11 @@ fn script(findings: &[Finding], scope: &Scope) -> String {
     render(&Report { findings: findings.to_vec(), ..Report::default() }, scope, &client())
 }
 
+/// The script without its runtime.
+fn fixes(findings: &[Finding], scope: &Scope) -> String {
+    script(findings, scope).split("# ---- What the steps above call").next().unwrap().to_owned()
+}
+
 fn main_of(findings: &[Finding]) -> String {
     script(findings, &books()).split("\nmain() {").nth(1).unwrap().split("\n}").next().unwrap().to_owned()
 }
@@ -53,7 +58,7 @@ fn assert_in_order(text: &str, parts: &[&str]) {
 #[test]
 fn a_retry_comes_after_what_is_in_its_way_and_needs_its_risks() {
     let main = main_of(&[retry(), advice(Some("oc delete operatorgroup extra"), Risk::Outage)]);
-    assert_in_order(&main, &["choose 1 '' outage", "check_1", "check_2", "fix_2", "fix_1", "verify_1"]);
+    assert_in_order(&main, &["choose 1 '' outage", "check_1", "check_2", "depend 1 2", "fix_2", "fix_1", "verify_1"]);
 }
 
 #[test]
@@ -79,14 +84,14 @@ fn a_fix_that_only_reads_is_not_called_done() {
 #[test]
 fn a_likely_finding_gets_only_its_confirmation() {
     let likely = Finding { confidence: Confidence::Likely, confirm: vec!["oc get crd a.b".into()], ..retry() };
-    let script = script(&[likely], &books());
+    let script = fixes(&[likely], &books());
     assert!(script.contains("\n  oc get crd a.b || true\n") && script.contains("skip 1") && !script.contains("patch"));
 }
 
 #[test]
 fn info_is_a_comment_except_for_an_approval_that_is_in_scope() {
     let info = |repair| [Finding { severity: Severity::Info, ..finding("info", &[repair]) }];
-    let migration = script(&info(Repair::MigrateStorage { crd: CRD.into() }), &books());
+    let migration = fixes(&info(Repair::MigrateStorage { crd: CRD.into() }), &books());
     assert!(
         migration.contains("storedVersions") && !code(&migration).contains("patch") && !migration.contains("skip 1")
     );
@@ -94,7 +99,7 @@ fn info_is_a_comment_except_for_an_approval_that_is_in_scope() {
     let warning = [finding("will-fail", &[drop_version(CRD, true), Repair::Approve(ledger())])];
     let named = Scope { namespace: None, operators: vec!["ledger".into()] };
     for findings in [info(Repair::Approve(ledger())), warning] {
-        let approves = |scope: &Scope| code(&script(&findings, scope)).contains(r#""approved":true"#);
+        let approves = |scope: &Scope| code(&fixes(&findings, scope)).contains(r#""approved":true"#);
         assert_eq!([&books(), &named, &Scope::default()].map(approves), [true, true, false]);
     }
 }

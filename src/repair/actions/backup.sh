@@ -1,5 +1,6 @@
 # shellcheck shell=bash
-# Backups. Each run has a folder of its own, so none is ever overwritten.
+# Backups. Each run has a folder of its own, so none is ever overwritten. Its journal has a line of
+# FIX|WHAT|OBJECT|NAMESPACE|DETAIL for each change, which is written before the change is made.
 
 open_backups() {
   [ -z "$RUN" ] || return 0
@@ -7,11 +8,39 @@ open_backups() {
   [ -O "$BACKUP_DIR" ] || fail "$BACKUP_DIR belongs to another user."
   RUN=$(mktemp -d "$BACKUP_DIR/$(date -u +%Y%m%dT%H%M%SZ).XXXXXX")
   SAVED=0
+  say "$LANDMARKS" >"$RUN/cluster"
+  : >"$RUN/journal"
+  say "Backups that an upgrade-doctor script took at $(date -u '+%Y-%m-%d %H:%M:%S UTC')." \
+    "Cluster: $(kube config view --minify --output=jsonpath='{.clusters[0].cluster.server}' 2>/dev/null || true)" \
+    'The file "cluster" has objects and UIDs by which to recognise it. Backups can hold credentials.' '' \
+    'To put back what that run deleted or changed, with any script that upgrade-doctor writes:' \
+    "  bash fix.sh --restore $(cd "$RUN" && pwd)" \
+    'Objects come back with their data, labels and annotations. UIDs do not, nor can a started upgrade be undone.' '' \
+    'It holds:' >"$RUN/README"
 }
 
-# save_object OBJECT NAMESPACE: the file is named after the UID, by which a later run finds it.
+# record WHAT OBJECT NAMESPACE [DETAIL]
+record() {
+  open_backups
+  say "$FIX|$1|$2|$3|${4:-}" >>"$RUN/journal"
+}
+
+# begin_fix NUMBER NAMESPACE
+begin_fix() {
+  FIX=$1 PLACE=$2
+}
+
+# witness OBJECT NAMESPACE JSONPATH: once this field has another value, OLM has started the upgrade.
+witness() {
+  local value
+  value=$(field "$1" "$2" "$3")
+  record witness "$1" "$2" "$3|$value"
+}
+
+# save_object OBJECT NAMESPACE: sets SAVED_FILE, if the object exists. A later run finds it by the UID in its name.
 save_object() {
   local uid file
+  SAVED_FILE=''
   leaves 'This step changed nothing.'
   uid=$(field "$1" "$2" '{.metadata.uid}')
   [ -n "$uid" ] || return 0
@@ -23,6 +52,14 @@ save_object() {
     fail "The backup of $1 is incomplete."
   fi
   mv "$file.part" "$file"
+  say "  ${file##*/}: $1${2:+ in $2}" >>"$RUN/README"
+  # shellcheck disable=SC2034 # for the caller
+  SAVED_FILE=$file
+}
+
+# saved_field FILE JSONPATH
+saved_field() {
+  kube patch --local --filename="$1" --type=merge --patch='{}' --output=jsonpath="$2"
 }
 
 # saved_copy UID: prints the newest file that any run saved of an object.
@@ -64,7 +101,8 @@ back_up_version() {
     fail "The backup of $resource is incomplete."
   fi
   mv "$file.part" "$file"
-  say "Saved $(grep -c . "$SCRATCH/saved" || true) object(s) at $2."
+  record objects "$1" '' "${file##*/}"
+  say "  ${file##*/}: $(grep -c . "$SCRATCH/saved" || true) object(s) of $1, as $2" | tee -a "$RUN/README"
 }
 
 # flatten FILE: a line of `namespace/name`, path and value for each field of a list as the client prints it in JSON.
@@ -96,10 +134,23 @@ contents() {
   ' | sort
 }
 
-# differences CRD BACKUP: a line for each object that lacks a field of its backup, or has another value in it.
+# backup_version BACKUP
+backup_version() {
+  local name=${1##*.at-}
+  say "${name%.json}"
+}
+
+# resource_for CRD BACKUP: of the CRD that was read last, at the backup's own version if that is still served.
+resource_for() {
+  local version
+  version=$(backup_version "$2")
+  has_word "$CRD_SERVED" "$version" || version=$CRD_READABLE
+  say "${1%%.*}.$version.${1#*.}"
+}
+
+# differences RESOURCE BACKUP: a line for each object that lacks a field of its backup, or has another value in it.
 differences() {
-  read_crd "$1"
-  kube get "$CRD_RESOURCE" --all-namespaces --output=json >"$SCRATCH/live.json" || return
+  kube get "$1" --all-namespaces --output=json >"$SCRATCH/live.json" || return
   contents "$SCRATCH/live.json" >"$SCRATCH/live" || return
   contents "$2" | comm -23 - "$SCRATCH/live" | awk -F '\t' '
     $2 == ".metadata.name" { missing[$1] = 1 }

@@ -14,7 +14,7 @@ use crate::repair::target::Target;
 use crate::rules::Risk;
 use crate::words;
 
-const LABEL: (&str, &str) = ("app.kubernetes.io/created-by", "upgrade-doctor");
+pub(super) const LABEL: (&str, &str) = ("app.kubernetes.io/created-by", "upgrade-doctor");
 pub const READS: [&str; 3] = ["get", "list", "watch"];
 pub const WRITES: [&str; 5] = ["create", "update", "patch", "delete", "deletecollection"];
 
@@ -35,7 +35,7 @@ pub fn create_role(oc: &str, grant: &Grant) -> Action {
     let (verbs, resource) = (grant.verb_list().join(","), grant.access.qualified_resource());
     let (both, kind) = (format!("{},{binding}", role.resource), &role.resource);
     let (role_manifest, binding_manifest) = grant.manifests();
-    let apply = |manifest: &str| call("apply_manifest").namespace(&role).text(manifest);
+    let apply = |object: &Target, manifest: &str| call("apply_manifest").object(object).text(manifest);
     let is_grantable = call("expect_grantable").namespace(&role).text(&role_manifest);
     Action::new(ActionKind::Grant, &role, Risk::Privilege, format!("In a role of its own, {}", grant.phrase()))
         .printed(format!(
@@ -44,8 +44,8 @@ pub fn create_role(oc: &str, grant: &Grant) -> Action {
              {oc} label {both} {}={}",
             LABEL.0, LABEL.1
         ))
-        .scripted(apply(&role_manifest))
-        .scripted(apply(&binding_manifest))
+        .scripted(apply(&role, &role_manifest))
+        .scripted(apply(&binding, &binding_manifest))
         .needing([may_create(&role), may("get", &binding), may_create(&binding), is_grantable])
         .shows("the denials stop; no restart is needed")
         .undone_by(format!("`{oc} delete {both}`"))
@@ -60,7 +60,7 @@ impl Grant {
     }
 
     /// Reads first, as people write them.
-    fn verb_list(&self) -> Vec<&str> {
+    pub(super) fn verb_list(&self) -> Vec<&str> {
         let mut verbs: Vec<_> = self.verbs.iter().map(String::as_str).collect();
         verbs.sort_by_key(|verb| READS.iter().chain(&WRITES).position(|it| it == verb));
         verbs

@@ -2,16 +2,21 @@
 
 pub mod backup;
 pub mod grant;
+pub mod installer_role;
 pub mod objects;
 pub mod olm;
+pub mod pending;
 pub mod replace;
 pub mod storage;
 
 /// In each file, blank lines stand between functions and nowhere else.
-pub const RUNTIME: [&str; 5] = [
+pub const RUNTIME: [&str; 8] = [
     include_str!("backup.sh"),
     include_str!("storage.sh"),
     include_str!("replace.sh"),
     include_str!("olm.sh"),
     include_str!("objects.sh"),
+    include_str!("neighbours.sh"),
+    include_str!("pending.sh"),
+    include_str!("undo.sh"),
 ];

@@ -29,15 +29,27 @@ pub fn merging(patch: &Value) -> String {
 /// `change` is the client's arguments. Repeating it must do no harm.
 pub fn patch(oc: &str, title: &str, object: &Target, change: &str, risk: Risk) -> Action {
     Action::new(ActionKind::Patch, object, risk, title)
-        .printed(format!("{oc} {change}"))
+        .changing(oc, change, call("change_object").object(object))
         .needing([may("patch", object)])
+}
+
+pub fn merge(oc: &str, title: &str, object: &Target, fields: &Value, risk: Risk) -> Action {
+    patch(oc, title, object, &format!("patch {object} {}", merging(fields)), risk)
+}
+
+/// Whatever is bound to its name gives it rights at once.
+pub fn create_account(oc: &str, account: &Target) -> Action {
+    Action::new(ActionKind::Create, account, Risk::Privilege, format!("Create the {}", account.phrase()))
+        .changing(oc, &format!("create {account}"), call("create_object").object(account))
+        .needing([may_create(account)])
+        .undone_by(format!("`{oc} delete {account}`"))
 }
 
 /// What deleting an object costs follows from its kind.
 pub fn risk_of_deleting(object: &Target) -> Risk {
     match object.kind {
         // OLM makes these again.
-        Some(Kind::InstallPlan | Kind::Job | Kind::ConfigMap) => Risk::Safe,
+        Some(Kind::InstallPlan | Kind::Job) => Risk::Safe,
         Some(Kind::Subscription | Kind::Csv | Kind::OperatorGroup | Kind::Deployment) => Risk::Outage,
         _ => Risk::DataLoss,
     }

@@ -14,16 +14,23 @@ exists() {
   [ -n "$uid" ]
 }
 
-# expect_cluster OBJECT NAMESPACE UID...: any one of the objects proves that this is the diagnosed cluster.
+# is_cluster LANDMARKS: lines of OBJECT|NAMESPACE|UID, of which any one proves that this is that cluster.
+is_cluster() {
+  local object namespace uid
+  while IFS='|' read -r object namespace uid; do
+    if [ -n "$uid" ] && [ "$(field "$object" "$namespace" '{.metadata.uid}' 2>"$SCRATCH/errors")" = "$uid" ]; then
+      return
+    fi
+  done <<<"$1"
+  return 1
+}
+
+# expect_cluster OBJECT NAMESPACE UID...
 expect_cluster() {
-  local object=$1 uid
-  while [ $# -gt 0 ]; do
-    uid=$(field "$1" "$2" '{.metadata.uid}' 2>"$SCRATCH/errors") || uid=''
-    [ "$uid" != "$3" ] || return 0
-    shift 3
-  done
-  fail "This is not the cluster that was diagnosed: $object is missing, unreadable or has another UID." \
-    "$(tail -n 1 "$SCRATCH/errors")"
+  LANDMARKS=$(printf '%s|%s|%s\n' "$@")
+  is_cluster "$LANDMARKS" ||
+    fail "This is not the cluster that was diagnosed: $1 is missing, unreadable or has another UID." \
+      "$(tail -n 1 "$SCRATCH/errors")"
 }
 
 expect_subresource_flag() {
@@ -69,8 +76,46 @@ delete_object() {
     say 'It is gone already.'
     return
   fi
+  save_object "$1" "$2"
+  record deleted "$1" "$2" "${SAVED_FILE##*/}"
   leaves "$1 may be deleted or terminating. Whatever the fix has deleted so far is in the backups."
   kube "${@:4}" --timeout="${WAIT_SECONDS}s"
+}
+
+# change_object OBJECT NAMESPACE CHANGE...: a dry run tells what the change will make of it, so that a restore can
+# tell whether anyone has changed it since.
+change_object() {
+  local state=$LEAVES
+  save_object "$1" "$2"
+  if [ -z "$SAVED_FILE" ]; then
+    say 'It is gone already.'
+    return
+  fi
+  kube "${@:3}" --dry-run=server --output=json >"$SAVED_FILE.after"
+  record changed "$1" "$2" "${SAVED_FILE##*/}"
+  leaves "$state"
+  kube "${@:3}"
+}
+
+# create_object OBJECT NAMESPACE CHANGE...
+create_object() {
+  if exists "$1" "$2"; then
+    say 'It exists already.'
+    return
+  fi
+  record created "$1" "$2"
+  kube "${@:3}"
+}
+
+# expect_startable CSV NAMESPACE DEPLOYMENT: the API server would admit that Deployment's pod. A full quota does not
+# count, since the old pod makes room.
+expect_startable() {
+  local spec pod='{"apiVersion":"v1","kind":"Pod","metadata":{"generateName":"upgrade-doctor-"},"spec":'
+  spec=$(field "$1" "$2" "{.spec.install.spec.deployments[?(@.name==\"$3\")].spec.template.spec}")
+  [ -n "$spec" ] || outdated "$1 has been deleted"
+  say "$pod$spec}" | kube create --namespace="$2" --dry-run=server --validate=false --filename=- >/dev/null 2>"$SCRATCH/errors" ||
+    grep -q 'exceeded quota' "$SCRATCH/errors" ||
+    fail "The pod of $1 could not start, so the running operator is left alone:" "$(tail -n 1 "$SCRATCH/errors")"
 }
 
 # expect_grantable NAMESPACE ROLE: the API server lets nobody hand out rights that they lack.
@@ -79,7 +124,8 @@ expect_grantable() {
     fail 'You may not grant these rights.'
 }
 
-# apply_manifest NAMESPACE MANIFEST
+# apply_manifest OBJECT NAMESPACE MANIFEST
 apply_manifest() {
-  say "$2" | kube apply --namespace="$1" --filename=-
+  exists "$1" "$2" || record granted "$1" "$2"
+  say "$3" | kube apply --namespace="$2" --filename=-
 }

@@ -2,25 +2,53 @@
 
 use serde_json::json;
 
-use super::objects::{may, may_create, may_patch_status, merging};
+use super::objects::{may, may_create, may_patch_status, merge, merging};
 use crate::model::Kind;
+use crate::model::objects::GENERATED_BY;
 use crate::repair::action::{Action, ActionKind};
-use crate::repair::call::call;
+use crate::repair::call::{Call, call};
 use crate::repair::shell::{Name, quote, until_it_succeeds};
 use crate::repair::target::Target;
 use crate::rules::Risk;
 use crate::words;
 
+fn touching(object: &Target) -> String {
+    format!("annotate {object} upgrade-doctor/nudge=\"$(date +%s)\" --overwrite")
+}
+
 pub fn nudge(oc: &str, subscription: &Target) -> Action {
-    let change = format!("annotate {subscription} upgrade-doctor/nudge=\"$(date +%s)\" --overwrite");
-    Action::new(
-        ActionKind::Nudge,
-        subscription,
-        Risk::Safe,
-        "Make OLM resolve again now, rather than within 15 minutes",
-    )
-    .changing(oc, &change, call("nudge").object(subscription))
-    .needing([may("patch", subscription)])
+    let title = "Make OLM resolve again now, rather than within 15 minutes";
+    Action::new(ActionKind::Nudge, subscription, Risk::Safe, title)
+        .changing(oc, &touching(subscription), call("nudge").object(subscription))
+        .needing([may("patch", subscription)])
+}
+
+pub fn nudge_extension(oc: &str, extension: &Target) -> Action {
+    Action::new(ActionKind::Nudge, extension, Risk::Safe, "Make OLM try again now, rather than within 17 minutes")
+        .printed(format!("{oc} {}", touching(extension)))
+        .needing([may("patch", extension)])
+        .shows("its Progressing condition turns to Succeeded")
+}
+
+/// OLM does the same when a role in the namespace changes.
+pub fn retry_csv(oc: &str, csv: &Target) -> Action {
+    let status = json!({"status": {"phase": "Pending", "reason": "DetectedClusterChange"}});
+    let change = format!("patch {csv} --subresource=status {}", merging(&status));
+    Action::new(ActionKind::RetryCsv, csv, Risk::Safe, "Set the CSV back to Pending, since OLM does not retry it")
+        .changing(oc, &change, call("retry_csv").object(csv))
+        .needing(may_patch_status(csv))
+        .shows("the CSV reaches Succeeded within a few minutes")
+}
+
+/// While such a Subscription has no plan, OLM looks for the one that made it, and without that resolves nothing.
+pub fn forget_origin(oc: &str, subscription: &Target) -> Action {
+    let title = format!("Remove {GENERATED_BY} from {}, or OLM resolves nothing here", subscription.phrase());
+    merge(oc, &title, subscription, &json!({"metadata": {"annotations": {GENERATED_BY: null}}}), Risk::Safe)
+}
+
+pub fn disown_webhooks(oc: &str, csv: &Target) -> Action {
+    let title = "Remove the webhooks from the new CSV, or deleting it switches the running one's conversion off";
+    merge(oc, title, csv, &json!({"spec": {"webhookdefinitions": null}}), Risk::Safe)
 }
 
 pub fn resume(oc: &str, title: &str, plan: &Target) -> Action {
@@ -68,10 +96,26 @@ pub fn rewind(oc: &str, subscription: &Target, plan: &Name, old_csv: &Name) -> A
         .needing(may_patch_status(subscription))
 }
 
-/// Creates the Subscription from its saved copy. With no `pin` it starts at the head of its channel.
+/// What makes a new Subscription of a saved one. With no `pin` it starts at the head of its channel.
+fn renewal(pin: Option<&Name>) -> serde_json::Value {
+    let metadata = json!({"uid": null, "resourceVersion": null, "annotations": {GENERATED_BY: null}});
+    json!({"metadata": metadata, "spec": {"startingCSV": pin.map(Name::as_str)}, "status": null})
+}
+
+/// Leaves word of all that a reinstall has yet to do, so that any later script can finish it.
+pub fn promise_reinstall(
+    subscription: &Target,
+    pin: &Option<Name>,
+    approved: &Option<Name>,
+    doomed: &[Target],
+) -> Call {
+    let promise = call("promise_reinstall").identity(subscription).optional(pin).optional(approved);
+    let promise = promise.text(renewal(pin.as_ref()).to_string());
+    doomed.iter().fold(promise, |promise, object| promise.resource_and_name(object).optional(&object.uid))
+}
+
 pub fn resubscribe(oc: &str, subscription: &Target, pin: Option<&Name>, saved: &str) -> Action {
-    let (pin, metadata) = (pin.map(Name::as_str), json!({"uid": null, "resourceVersion": null}));
-    let patch = merging(&json!({"metadata": metadata, "spec": {"startingCSV": pin}, "status": null}));
+    let (patch, pin) = (merging(&renewal(pin)), pin.map(Name::as_str));
     let title = format!("Create the Subscription again, starting at {}", pin.unwrap_or("the head of its channel"));
     Action::new(ActionKind::Resubscribe, subscription, Risk::Outage, title)
         .printed(format!("{oc} patch --local -f {saved} {patch} -o json | {oc} create -f -"))
@@ -90,17 +134,12 @@ pub fn create_group(oc: &str, namespace: &str, targets: &[String]) -> Action {
     let manifest =
         json!({"apiVersion": kind.api_version(), "kind": kind.name(), "metadata": metadata, "spec": spec}).to_string();
     let watched = if targets.is_empty() { "all namespaces".to_owned() } else { words::list(&targets) };
-    Action::new(
-        ActionKind::CreateGroup,
-        &group,
-        Risk::Privilege,
-        format!("Create an OperatorGroup that targets {watched}"),
-    )
-    .printed(format!("echo {} | {oc} create{} -f -", quote(&manifest), group.scope()))
-    // A second group would fail every operator in the namespace.
-    .only_if(&format!("groups=$({oc} get operatorgroups{} -o name) && test -z \"$groups\"", group.scope()))
-    .scripted(call("create_group").namespace(&group).text(manifest))
-    .needing([may_create(&group)])
-    .shows("OLM starts the install by itself")
-    .undone_by(format!("`{oc} delete {group}`"))
+    Action::new(ActionKind::Create, &group, Risk::Privilege, format!("Create an OperatorGroup that targets {watched}"))
+        .printed(format!("echo {} | {oc} create{} -f -", quote(&manifest), group.scope()))
+        // A second group would fail every operator in the namespace.
+        .only_if(&format!("groups=$({oc} get operatorgroups{} -o name) && test -z \"$groups\"", group.scope()))
+        .scripted(call("create_group").namespace(&group).text(manifest))
+        .needing([may_create(&group)])
+        .shows("OLM starts the install by itself")
+        .undone_by(format!("`{oc} delete {group}`"))
 }

@@ -63,7 +63,7 @@ rewind_subscription() {
   local current
   leaves 'The new CSV is deleted, and the old one is still running.'
   current=$(field "$1" "$2" '{.status.installPlanRef.name}')
-  if [ "$current" = "$3" ]; then kube "${@:4}"; fi
+  if [ "$current" = "$3" ]; then change_object "$1" "$2" "${@:4}"; fi
 }
 
 # resubscribe SUBSCRIPTION NAMESPACE OLD_UID PATCH_FLAGS...
@@ -96,11 +96,21 @@ approve_next_plan() {
   done
 }
 
+# retry_csv CSV NAMESPACE CHANGE...
+retry_csv() {
+  if [ "$(field "$1" "$2" '{.status.reason}')" = InstallComponentFailedNoRetry ]; then kube "${@:3}"; fi
+}
+
 # create_group NAMESPACE MANIFEST: a second group would fail every operator in the namespace.
 create_group() {
   local groups
   groups=$(kube get operatorgroups --namespace="$1" --output=name)
-  if [ -z "$groups" ]; then say "$2" | kube create --namespace="$1" --filename=-; else say 'There is one already.'; fi
+  if [ -n "$groups" ]; then
+    say 'There is one already.'
+    return
+  fi
+  record created "operatorgroup/$1" "$1"
+  say "$2" | kube create --namespace="$1" --filename=-
 }
 
 # await_operator NAMESPACE SUBSCRIPTION CSV: either of the last two may be empty. It looks twice, because a CSV can
@@ -162,12 +172,21 @@ await_cleanup() {
   done
 }
 
+# await_extension NAME: OLM v1 says that it has succeeded whatever the pods do.
 await_extension() {
-  local since=$SECONDS
+  local since=$SECONDS extension=clusterextensions/$1 progress='.status.conditions[?(@.type=="Progressing")]'
+  local namespace deployment
   leaves 'Every change has been made, but the extension has not recovered. Diagnose again.'
-  until [ "$(field "clusterextensions/$1" '' '{.status.conditions[?(@.type=="Progressing")].reason}')" = Succeeded ]; do
-    pause "$since" "the ClusterExtension $1 to be installed."
+  until [ "$(field "$extension" '' "{$progress.reason} {$progress.observedGeneration}")" = \
+    "Succeeded $(field "$extension" '' '{.metadata.generation}')" ]; do
+    pause "$since" "the ClusterExtension $1 to be installed. $(field "$extension" '' "{$progress.message}")"
   done
+  namespace=$(field "$extension" '' '{.spec.namespace}')
+  for deployment in $(kube get deployments --namespace="$namespace" --output=name \
+    --selector="olm.operatorframework.io/owner-name=$1"); do
+    await_rollout "$deployment" "$namespace"
+  done
+  say "The ClusterExtension $1 is installed."
 }
 
 # await_rollout DEPLOYMENT NAMESPACE: unlike `rollout status`, this outlasts a missed progress deadline.

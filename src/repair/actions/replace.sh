@@ -1,6 +1,5 @@
 # shellcheck shell=bash
-# Deleting a CRD and restoring its objects. From before the deletion until the restore, a file named
-# CRD.UID.to-restore holds the path of the backup, so that a later run can finish the work.
+# Deleting a CRD and restoring its objects. From before the deletion until the restore, it is pending: see pending.sh.
 
 # is_original CRD UID: reads the CRD, and tells whether it is the diagnosed one and its deletion has not begun.
 is_original() {
@@ -41,7 +40,7 @@ delete_crd() {
     contents "$backup" >"$SCRATCH/saved"
     unsaved=$(contents "$SCRATCH/last.json" | comm -23 - "$SCRATCH/saved" | cut -f 1 | uniq)
     [ -z "$unsaved" ] || fail 'These objects have changed since the backup:' "$unsaved"
-    say "${backup#"$BACKUP_DIR"/}" >"$BACKUP_DIR/$crd.$uid.to-restore"
+    mark_pending "crd/$crd" "$uid" restore "$backup"
   fi
   delete_object "crd/$crd" '' "$uid" "${@:4}" --ignore-not-found
 }
@@ -57,24 +56,25 @@ await_crd() {
   await_objects "$1"
 }
 
-# restore_objects CRD OLD_UID COUNT: at the version that the new CRD stores. COUNT is how many the diagnosis saw.
+# restore_objects CRD OLD_UID COUNT: COUNT is how many the diagnosis saw.
 restore_objects() {
-  local crd=$1 marker=$BACKUP_DIR/$1.$2 backup unrestored
+  local crd=$1 marker=$BACKUP_DIR/$1.$2 backup resource unrestored
   if [ ! -f "$marker.to-restore" ]; then
     [ -f "$marker.restored" ] || expect_objects "$crd" "$3"
     say 'There is nothing to restore.'
     return
   fi
-  backup=$BACKUP_DIR/$(cat "$marker.to-restore")
+  backup=$BACKUP_DIR/$(head -n 1 "$marker.to-restore")
   leaves "The objects of $crd may be partly restored. All of them are in $backup."
   read_crd "$crd"
-  if grep -q '"uid"' "$backup"; then create_objects "$backup" "${crd#*.}/$CRD_READABLE"; fi
-  unrestored=$(differences "$crd" "$backup")
+  resource=$(resource_for "$crd" "$backup")
+  if grep -q '"uid"' "$backup"; then create_objects "$backup" "$resource"; fi
+  unrestored=$(differences "$resource" "$backup")
   if [ -n "$unrestored" ]; then
     warn "These objects of $crd could not be restored whole. Their backup is $backup" "$unrestored"
     UNFINISHED="$UNFINISHED some objects of $crd differ from $backup;"
   fi
-  case $unrestored in *' is missing'*) ;; *) mv "$marker.to-restore" "$marker.restored" ;; esac
+  case $unrestored in *' is missing'*) ;; *) clear_pending "$marker.to-restore" ;; esac
 }
 
 # expect_objects CRD COUNT: for a CRD that someone else has replaced, or a run from another directory.
@@ -87,12 +87,12 @@ expect_objects() {
       'If this script deleted the CRD, run it from the same directory as then.'
 }
 
-# create_objects BACKUP API_VERSION: a field that no longer fits is dropped rather than the whole object, and the
+# create_objects BACKUP RESOURCE: a field that no longer fits is dropped rather than the whole object, and the
 # comparison afterwards names it. The new operator's webhooks may need a while to answer.
 create_objects() {
-  local since=$SECONDS
+  local since=$SECONDS version=${2#*.}
   kube patch --local --filename="$1" --type=merge --output=json \
-    --patch="{\"apiVersion\":\"$2\",\"metadata\":{\"uid\":null,\"resourceVersion\":null}}" >"$SCRATCH/restored.json"
+    --patch="{\"apiVersion\":\"${version#*.}/${version%%.*}\",\"metadata\":{\"uid\":null,\"resourceVersion\":null}}" >"$SCRATCH/restored.json"
   until kube create --filename="$SCRATCH/restored.json" --validate=false 2>"$SCRATCH/errors"; do
     if ! grep -q -e 'failed calling webhook' -e 'conversion webhook' "$SCRATCH/errors"; then
       grep -v AlreadyExists "$SCRATCH/errors" >&2 || true

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::backup::may_on_objects;
 use super::objects::{may, may_patch_status};
-use crate::model::objects::Crd;
+use crate::model::objects::{Crd, REVIVED_SCHEMA_TITLE, group_of_crd};
 use crate::repair::action::{Action, ActionKind};
 use crate::repair::call::call;
 use crate::repair::instances::{Instances, Loss};
@@ -51,6 +51,29 @@ pub fn rewrite(oc: &str, instances: &Instances, at: Option<&str>, loss: &Loss, r
         .needing([may_on_objects("patch", crd)])
         .shows("no error; if there is one, run it again");
     if loss.risk() == Risk::Safe { action } else { action.scripted(call("name_altered_objects").name(&crd.name)) }
+}
+
+/// Points the objects' `managedFields` away from versions that are to go. Who owns which field stays as it was.
+pub fn move_field_owners(oc: &str, instances: &Instances, from: &[Name], to: Option<&str>) -> Action {
+    let (crd, group) = (&instances.crd, Name::new(group_of_crd(instances.crd.name.as_str()), "group"));
+    let named = from.iter().map(|version| format!(" \"{}/{}\"", group.as_str(), version.as_str()));
+    let entries = format!(
+        "{{{{range $o := .items}}}}{{{{range $i, $f := .metadata.managedFields}}}}{{{{if eq .apiVersion{}}}}}\
+         {{{{println $i $o.apiVersion $o.metadata.name (or $o.metadata.namespace \"default\")}}}}{{{{end}}}}{{{{end}}}}{{{{end}}}}",
+        String::from_iter(named)
+    );
+    let patch = r#"'[{"op":"replace","path":"/metadata/managedFields/'"$i"'/apiVersion","value":"'"$version"'"}]'"#;
+    let title = format!("Take {} out of their managedFields, or server-side apply will fail", words::list(from));
+    Action::new(ActionKind::MoveFieldOwners, crd, Risk::Safe, title)
+        .printed(format!(
+            "{oc} get {} -o go-template={} | while read -r i version name namespace; do \
+             {oc} patch {} \"$name\" -n \"$namespace\" --type=json -p {patch}; done",
+            instances.listing(to),
+            quote(&entries),
+            instances.resource(to),
+        ))
+        .scripted(call("move_field_owners").name(&crd.name).words(from))
+        .needing([may_on_objects("patch", crd)])
 }
 
 pub fn prune(oc: &str, crd: &Target, storage: Option<&str>) -> Action {
@@ -100,7 +123,8 @@ pub fn switch_storage(oc: &str, live: &Crd, version: &Name) -> Action {
 /// The old schema is gone, so the version gets one that keeps every field, and the backup holds them all.
 /// It goes first in the list, where its index is known even if the CRD is not in view.
 pub fn revive(oc: &str, crd: &Target, version: &Name) -> Action {
-    let schema = json!({"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": true}});
+    let root = json!({"type": "object", "title": REVIVED_SCHEMA_TITLE, "x-kubernetes-preserve-unknown-fields": true});
+    let schema = json!({"openAPIV3Schema": root});
     let entry = json!({"name": version.as_str(), "served": true, "storage": false, "schema": schema});
     let patch = json!([{"op": "add", "path": "/spec/versions/0", "value": entry}]);
     let title = format!("Put {} back into the CRD for a while", version.as_str());

@@ -10,9 +10,10 @@ has_word() {
 read_crd() {
   local state identity='{.metadata.uid}|{.metadata.generation}|{.metadata.resourceVersion}|{.metadata.deletionTimestamp}'
   local versions='{.spec.versions[*].name}|{.spec.versions[?(@.served==true)].name}'
-  local storage='{.spec.versions[?(@.storage==true)].name}|{.status.storedVersions[*]}'
+  local storage='{.spec.versions[?(@.storage==true)].name}|{.status.storedVersions[*]}|{.spec.conversion.strategy}'
   state=$(field "crd/$1" '' "$identity|$versions|$storage") || exit
-  IFS='|' read -r CRD_UID CRD_GENERATION CRD_REVISION CRD_DELETED CRD_VERSIONS CRD_SERVED CRD_STORAGE CRD_STORED <<<"$state"
+  IFS='|' read -r CRD_UID CRD_GENERATION CRD_REVISION CRD_DELETED CRD_VERSIONS CRD_SERVED CRD_STORAGE CRD_STORED \
+    CRD_CONVERSION <<<"$state"
   if has_word "$CRD_SERVED" "$CRD_STORAGE"; then CRD_READABLE=$CRD_STORAGE; else CRD_READABLE=${CRD_SERVED%% *}; fi
   # Left to choose a version, the client could take one that hides fields, or one that is gone.
   CRD_RESOURCE=${1%%.*}.$CRD_READABLE.${1#*.}
@@ -58,7 +59,7 @@ await_objects() {
 switch_storage() {
   leaves "$1 may store $2 from now on. No object has been changed."
   read_crd "$1"
-  [ "$CRD_STORAGE" = "$2" ] || kube "${@:3}"
+  [ "$CRD_STORAGE" = "$2" ] || change_object "crd/$1" '' "${@:3}"
   await_objects "$1"
   # Every API server must have seen the change, or a rewrite would store the old version again.
   is_migrated || sleep 10
@@ -73,7 +74,7 @@ revive_version() {
       say 'The objects can be read already.'
       return
     fi
-    kube "${@:3}"
+    change_object "crd/$1" '' "${@:3}"
   fi
   await_objects "$1"
 }
@@ -84,7 +85,7 @@ retire_version() {
   read_crd "$1"
   has_word "$CRD_VERSIONS" "$2" || return 0
   expect_rewritten "$1"
-  kube "${@:3}"
+  change_object "crd/$1" '' "${@:3}"
 }
 
 # rewrite_objects CRD [REVIVED_VERSION]: an empty patch makes the server store an object again, at the storage version,
@@ -98,7 +99,7 @@ rewrite_objects() {
     return
   fi
   list_objects "$CRD_RESOURCE" >"$SCRATCH/pending"
-  while [ -s "$SCRATCH/pending" ] && ! patch_pending; do
+  while [ -s "$SCRATCH/pending" ] && ! patch_listed "$SCRATCH/pending" --type=merge --patch='{}'; do
     attempts=$((attempts - 1))
     list_objects "$CRD_RESOURCE" | comm -12 - "$SCRATCH/pending" | join -v 1 - "$SCRATCH/patched" >"$SCRATCH/left"
     mv "$SCRATCH/left" "$SCRATCH/pending"
@@ -116,18 +117,55 @@ expect_rewritten() {
   [ "$CRD_UID $CRD_GENERATION" = "${REWRITTEN:-}" ] || fail "The CRD $1 changed during the rewrite."
 }
 
-patch_pending() {
+# patch_listed FILE PATCH_FLAGS...: for objects as list_objects prints them. Leaves the UIDs of those that it patched.
+patch_listed() {
   local stub='{"apiVersion":"%s","kind":"%s","metadata":{"name":"%s","namespace":"%s"}}\n'
-  awk -v stub="$stub" '{ printf stub, $2, $3, $4, $5 }' "$SCRATCH/pending" |
-    kube patch --filename=- --type=merge --patch='{}' --output=jsonpath='{.metadata.uid}{"\n"}' 2>"$SCRATCH/errors" |
+  awk -v stub="$stub" '{ printf stub, $2, $3, $4, $5 }' "$1" |
+    kube patch --filename=- "${@:2}" --output=jsonpath='{.metadata.uid}{"\n"}' 2>"$SCRATCH/errors" |
     sort >"$SCRATCH/patched"
+}
+
+# move_field_owners CRD VERSIONS: server-side apply fails for an object whose managedFields name a version that the
+# CRD has lost. Objects that need the same patch are patched together.
+move_field_owners() {
+  local attempts=5 patch
+  leaves 'Some objects may have their managedFields updated, which does no harm.'
+  read_crd "$1"
+  until list_stale_owners "${1#*.}" "$2" >"$SCRATCH/stale" && [ ! -s "$SCRATCH/stale" ]; do
+    [ "$attempts" -gt 0 ] || fail "$(head -n 5 "$SCRATCH/errors")" "The managedFields of $1 could not be updated."
+    attempts=$((attempts - 1))
+    cut -d '|' -f 2 "$SCRATCH/stale" | sort -u | while read -r patch; do
+      grep -F "|$patch" "$SCRATCH/stale" | cut -d '|' -f 1 >"$SCRATCH/alike"
+      patch_listed "$SCRATCH/alike" --type=json --patch="$patch" || sleep 1
+    done
+  done
+}
+
+# list_stale_owners GROUP VERSIONS: of the CRD that was read last, each object that names one, with a `|` and its patch.
+list_stale_owners() {
+  local line='{.metadata.uid} {.apiVersion} {.kind} {.metadata.name} {.metadata.namespace}'
+  kube get "$CRD_RESOURCE" --all-namespaces 2>"$SCRATCH/errors" \
+    --output=jsonpath="{range .items[*]}$line|{.metadata.managedFields[*].apiVersion}{\"\\n\"}{end}" |
+    awk -F '|' -v old=" $2 " -v group="$1" -v new="$CRD_READABLE" '
+      function op(verb, i, version) {
+        return sprintf("{\"op\":\"%s\",\"path\":\"/metadata/managedFields/%d/apiVersion\",\"value\":\"%s/%s\"}", verb, i, group, version)
+      }
+      {
+        patch = ""
+        for (i = split($2, named, " "); i > 0; i--) {
+          version = substr(named[i], length(group) + 2)
+          if (version != new && index(old, " " version " ")) patch = patch "," op("test", i - 1, version) "," op("replace", i - 1, new)
+        }
+        if (patch) print $1 "|[" substr(patch, 2) "]"
+      }'
 }
 
 # name_altered_objects CRD: after a rewrite that may have dropped fields.
 name_altered_objects() {
   local backup altered
+  read_crd "$1"
   for backup in "$RUN/$1".at-*.json; do
-    altered=$(differences "$1" "$backup")
+    altered=$(differences "$CRD_RESOURCE" "$backup")
     [ -z "$altered" ] || warn "These objects no longer match their backup in $backup:" "$altered"
   done
 }
@@ -141,6 +179,6 @@ prune_stored_versions() {
     return
   fi
   expect_rewritten "$1"
-  kube patch "crd/$1" --subresource=status --type=merge \
+  change_object "crd/$1" '' patch "crd/$1" --subresource=status --type=merge \
     --patch="{\"metadata\":{\"resourceVersion\":\"$CRD_REVISION\"},\"status\":{\"storedVersions\":[\"$CRD_STORAGE\"]}}"
 }

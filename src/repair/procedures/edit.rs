@@ -26,7 +26,7 @@ pub fn patch(draft: &mut Draft, title: &str, object: &Target, patch: &Value, ris
     }
     draft.rest_on_same(object);
     let saved = backup::object(draft, &object.phrase(), object);
-    let action = objects::patch(draft.oc, title, object, &format!("patch {object} {}", objects::merging(patch)), risk);
+    let action = objects::merge(draft.oc, title, object, patch, risk);
     draft.add(if risk == Risk::Upgrade { action } else { action.undone_by(format!("the old values are in {saved}")) });
 }
 

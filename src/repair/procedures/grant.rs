@@ -8,6 +8,7 @@ use crate::model::objects::is_valid_name;
 use crate::model::operator::Operator;
 use crate::repair::action::Action;
 use crate::repair::actions::grant::{Grant, READS, WRITES, create_role};
+use crate::repair::actions::installer_role::InstallerRole;
 use crate::repair::draft::Draft;
 use crate::rules::Risk;
 
@@ -31,6 +32,23 @@ pub fn denied(draft: &mut Draft, denied: &BTreeSet<Access>, trusted: bool) {
         });
     }
     draft.note("Denials come one at a time, so another may follow. Remove the grant once a release asks for it.");
+}
+
+pub fn installer(draft: &mut Draft, lacking: &BTreeSet<Access>) {
+    let mut grants = BTreeMap::new();
+    for right in lacking {
+        let access = Access { verb: String::new(), name: String::new(), ..right.clone() };
+        let names = BTreeSet::from_iter(Some(right.name.clone()).filter(|name| !name.is_empty()));
+        let empty = Grant { access: access.clone(), verbs: BTreeSet::new(), names };
+        grants.entry((access, &right.name)).or_insert(empty).verbs.insert(right.verb.clone());
+    }
+    let grants: Vec<_> = grants.into_values().collect();
+    let role = InstallerRole::new(&grants);
+    let worry = grants.iter().find_map(|it| Some(format!("for {}, {}", it.access.qualified_resource(), danger(it)?)));
+    match worry {
+        Some(worry) => role.for_review(draft.oc, &worry).into_iter().for_each(|action| draft.add(action)),
+        None => role.apply(draft.oc).into_iter().for_each(|action| draft.add(action)),
+    }
 }
 
 /// Writes to CRDs get a role of their own, because they are limited by name and `list` cannot be.
@@ -78,6 +96,8 @@ fn danger(grant: &Grant) -> Option<&'static str> {
     let writes = grant.verbs.iter().any(|verb| !READS.contains(&verb.as_str()));
     if access.resource.contains('*') || access.group.contains('*') {
         Some("it has a wildcard")
+    } else if access.is_url() {
+        (writes || access.resource != "/metrics").then_some("it reaches the API server's own endpoints")
     } else if grant.verbs.iter().any(|verb| !READS.contains(&verb.as_str()) && !WRITES.contains(&verb.as_str())) {
         Some("that verb can give the account further rights")
     } else if is_one_of(CREDENTIALS, access) || ["secrets", "token"].contains(&subresource) {

@@ -1,6 +1,6 @@
 //! Migrate storage: rewrite every object at the storage version, and only then prune `storedVersions`.
 
-use super::backup;
+use super::{backup, neighbours};
 use crate::model::objects::{Crd, Resource};
 use crate::repair::action::Action;
 use crate::repair::actions::storage::{self, read_storage_version};
@@ -11,8 +11,8 @@ use crate::repair::shell::Name;
 use crate::rules::Risk;
 use crate::words;
 
-/// `dropped` are the versions that must go, for when the CRD is not in view.
-pub fn storage(draft: &mut Draft, crd: &str, dropped: &[String]) {
+/// `dropped` are the versions that must go, for when the CRD is not in view. `next` is the CRD that is to replace it.
+pub fn storage(draft: &mut Draft, crd: &str, dropped: &[String], next: Option<&Crd>) {
     let instances = Instances::of(draft.view, crd);
     let Some((live, version)) = instances.definition.and_then(|live| Some((live, live.storage_version()?))) else {
         return unseen(draft, &instances, dropped);
@@ -24,6 +24,7 @@ pub fn storage(draft: &mut Draft, crd: &str, dropped: &[String]) {
     };
     prepare(draft, &instances, live, &loss, 0);
     rewrite(draft, &instances, None, &loss, &None);
+    move_field_owners(draft, &instances, outgoing_versions(live, next, version), None);
     draft.add(storage::prune(draft.oc, &instances.crd, Some(version)));
 }
 
@@ -38,6 +39,7 @@ fn unseen(draft: &mut Draft, instances: &Instances, dropped: &[String]) {
     }
     backup::crd(draft, instances, None);
     rewrite(draft, instances, None, &Loss::Unknown, &None);
+    move_field_owners(draft, instances, dropped.iter().map(String::as_str), None);
     draft.add(storage::prune(draft.oc, &instances.crd, None));
 }
 
@@ -49,6 +51,14 @@ pub fn prepare(draft: &mut Draft, instances: &Instances, live: &Crd, loss: &Loss
     if first > 0 {
         let generations = (first..=first.saturating_add(own_changes)).collect();
         draft.rest_on(Premise::SchemasUnchanged { crd: instances.crd.name.clone(), generations });
+    }
+    let users = neighbours::users_of_crd(draft, live);
+    if !users.is_empty() {
+        draft.note(format!(
+            "{} is used by {} too, which must not need the old version.",
+            live.name(),
+            words::list(users)
+        ));
     }
     // Fields that a rewrite would drop show only at the version that has them.
     let oldest = live.status.stored_versions.first().and_then(|name| live.version(name));
@@ -64,4 +74,24 @@ pub fn prepare(draft: &mut Draft, instances: &Instances, live: &Crd, loss: &Loss
 pub fn rewrite(draft: &mut Draft, instances: &Instances, at: Option<&str>, loss: &Loss, revived: &Option<Name>) {
     draft.add(storage::rewrite(draft.oc, instances, at, loss, revived));
     draft.aim_at(Goal::Readable(instances.crd.name.clone()));
+}
+
+/// The versions that the next CRD lacks or, where that is not known, those that are stored beside `kept`.
+pub fn outgoing_versions<'c>(live: &'c Crd, next: Option<&'c Crd>, kept: &'c str) -> impl Iterator<Item = &'c str> {
+    let is_stored = |name: &str| live.status.stored_versions.iter().any(|stored| stored == name);
+    let names = live.spec.versions.iter().map(|version| version.name.as_str());
+    names.filter(move |name| *name != kept && next.map_or(is_stored(name), |next| next.version(name).is_none()))
+}
+
+pub fn move_field_owners<'v>(
+    draft: &mut Draft,
+    instances: &Instances,
+    from: impl Iterator<Item = &'v str>,
+    to: Option<&str>,
+) {
+    let versions: Vec<_> = from.filter_map(Name::known).collect();
+    if !versions.is_empty() {
+        draft.add(storage::move_field_owners(draft.oc, instances, &versions, to));
+        draft.aim_at(Goal::Appliable { crd: instances.crd.name.clone(), versions });
+    }
 }

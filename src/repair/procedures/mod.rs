@@ -4,15 +4,20 @@ mod backup;
 mod edit;
 mod grant;
 mod migrate;
+mod neighbours;
 mod reinstall;
 mod replace;
 mod resolve;
 mod restore_version;
 mod retry;
+mod successor;
 
+use super::actions::{objects, olm, pending};
 use super::draft::Draft;
 use super::request::Repair;
+use crate::model::Kind;
 use crate::model::operator::{Operator, OperatorId};
+use crate::rules::Risk;
 use reinstall::Version;
 
 pub fn apply(draft: &mut Draft, repair: &Repair) {
@@ -20,14 +25,30 @@ pub fn apply(draft: &mut Draft, repair: &Repair) {
         Repair::Advice { title, command, risk, changes } => edit::advise(draft, title, command.clone(), *risk, changes),
         Repair::BackUp { crd } => backup::crd_by_name(draft, crd),
         Repair::DropStoredVersions { blockers, successor } => replace::drop_stored_versions(draft, blockers, successor),
-        Repair::MigrateStorage { crd } => migrate::storage(draft, crd, &[]),
+        Repair::MigrateStorage { crd } => migrate::storage(draft, crd, &[], None),
         Repair::RestoreVersion { crd, version } => restore_version::of(draft, crd, version),
         Repair::RetryPlan(id) => on(draft, id, retry::plan),
         Repair::Reinstall(id) => on(draft, id, |draft, it| reinstall::operator(draft, it, Version::Wanted)),
         Repair::ReinstallOnChannel(id) => on(draft, id, |draft, it| reinstall::operator(draft, it, Version::Head)),
         Repair::Nudge(id) => on(draft, id, resolve::nudge),
+        Repair::NudgeExtension(extension) => draft.add(olm::nudge_extension(draft.oc, extension)),
+        Repair::RetryCsv(csv) => {
+            draft.rest_on_same(csv);
+            draft.add(olm::retry_csv(draft.oc, csv));
+        }
+        Repair::DiscardPlan(id) => on(draft, id, retry::discard_plan),
+        Repair::ForgetOrigin(subscription) => resolve::forget_origin(draft, subscription),
+        Repair::ReplaceDeployment { operator, deployment } => {
+            on(draft, operator, |draft, it| successor::replace_deployment(draft, it, deployment));
+        }
+        Repair::CreateAccount(account) => draft.add(objects::create_account(draft.oc, account)),
+        Repair::FinishRun { deleted, namespace, folder } => {
+            let risk = if deleted.kind == Some(Kind::Crd) { Risk::Safe } else { Risk::Outage };
+            draft.add(pending::finish_run(&draft.client.plugin(namespace.name.as_str()), deleted, folder, risk));
+        }
         Repair::Approve(id) => on(draft, id, resolve::approve),
         Repair::Grant { denied, trusted } => grant::denied(draft, denied, *trusted),
+        Repair::GrantInstaller { lacking } => grant::installer(draft, lacking),
         Repair::ShareServiceAccount { account, csv } => edit::share_account(draft, account, csv),
         Repair::CreateOperatorGroup { namespace, targets } => edit::create_group(draft, namespace, targets),
         Repair::AdoptOrphan { operator, csv } => on(draft, operator, |draft, it| reinstall::orphan(draft, it, csv)),

@@ -2,17 +2,18 @@
 
 use serde_json::json;
 
-use super::{backup, edit, resolve};
-use crate::model::objects::{Conditions, Csv, PlanPhase, Resource, mentions};
+use super::{backup, edit, neighbours, resolve, successor};
+use crate::model::objects::{Conditions, Csv, InstallPlan, PlanPhase, Resource, mentions};
 use crate::model::operator::Operator;
 use crate::model::{Kind, Origin};
-use crate::repair::action::ActionKind;
+use crate::repair::action::{Action, ActionKind};
 use crate::repair::actions::{objects, olm};
 use crate::repair::draft::Draft;
 use crate::repair::instances::Instances;
 use crate::repair::shell::Name;
 use crate::repair::target::Target;
 use crate::rules::Risk;
+use crate::words;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Version {
@@ -27,15 +28,20 @@ pub fn operator(draft: &mut Draft, operator: &Operator, version: Version) {
     let pin = (version == Version::Wanted).then(|| Name::new(csv.unwrap_or_default(), "csv"));
     let subscription = resolve::wanting_subscription(draft, operator, None);
     resolve::unless_recovered(draft, operator, csv);
+    csv.into_iter().for_each(|csv| successor::expect_installable(draft, operator, csv));
+    let plan = operator.plan.filter(|plan| plan.status.phase == PlanPhase::Failed);
+    plan.into_iter().for_each(|plan| heed_others_in(draft, operator, plan));
     back_up_operands(draft, operator);
     let saved = backup::object(draft, "the Subscription, with its channel, config and approval mode", &subscription);
     let change = pin.as_ref().map_or("remove spec.startingCSV".into(), |it| format!("set spec.startingCSV to {it}"));
     draft.pause_gitops(&subscription, &change);
-    draft.add(objects::delete(draft.oc, "Delete the Subscription", &subscription, Some(&saved)));
-    if let Some(plan) = operator.plan.filter(|plan| plan.status.phase == PlanPhase::Failed) {
-        draft.add(objects::delete(draft.oc, "Delete the failed plan", &Target::of(plan), None));
-    }
-    csvs_of(draft, operator).iter().for_each(|csv| delete_csv(draft, csv, &saved));
+    plan.into_iter().for_each(|plan| resolve::forget_origins_in(draft, plan, Some(&subscription)));
+    let (plan, csvs) = (plan.map(Target::of), csvs_of(draft, operator));
+    let doomed: Vec<_> = plan.iter().chain(&csvs).cloned().collect();
+    let promise = olm::promise_reinstall(&subscription, &pin, &resolve::to_approve(draft, operator, csv), &doomed);
+    draft.add(objects::delete(draft.oc, "Delete the Subscription", &subscription, Some(&saved)).prepared_by(promise));
+    plan.iter().for_each(|plan| draft.add(objects::delete(draft.oc, "Delete the failed plan", plan, None)));
+    csvs.iter().for_each(|csv| delete_csv(draft, operator, csv, &saved));
     draft.add(olm::resubscribe(draft.oc, &subscription, pin.as_ref(), &saved));
     resolve::approve_next(draft, operator, csv);
     draft.aim_at_installed(operator, csv);
@@ -63,7 +69,7 @@ pub fn orphan(draft: &mut Draft, operator: &Operator, csv: &str) {
     } else {
         draft.note(format!("The Subscription's channel does not offer {csv}, so OLM will install another version."));
     }
-    delete_csv(draft, &orphan, &saved);
+    delete_csv(draft, operator, &orphan, &saved);
     resolve::nudge(draft, operator);
     resolve::approve_next(draft, operator, pin);
     draft.aim_at_installed(operator, pin);
@@ -78,12 +84,25 @@ fn back_up_operands(draft: &mut Draft, operator: &Operator) {
         } else if !draft.has(ActionKind::BackUp, &instances.crd) {
             backup::crd(draft, &instances, None);
         }
-        if crd.converts_by_webhook() {
-            draft.note(
-                "Deleting the CSV switches its CRDs' conversion webhook off until the operator is back. An object \
-                 that is written meanwhile can lose fields.",
-            );
+        let users = neighbours::users_of_crd(draft, crd);
+        if !users.is_empty() {
+            draft.note(format!(
+                "{} is used by {} too, which must do without this operator meanwhile.",
+                crd.name(),
+                words::list(users)
+            ));
         }
+    }
+}
+
+/// Deleting a plan strands whoever else waits for it.
+fn heed_others_in(draft: &mut Draft, operator: &Operator, plan: &InstallPlan) {
+    let others = words::list(neighbours::waiting_on_plan(draft, operator, plan));
+    if !others.is_empty() {
+        draft.add(Action::by_hand(
+            Risk::Outage,
+            format!("Plan to reinstall {others} too, for which the same plan failed"),
+        ));
     }
 }
 
@@ -103,9 +122,21 @@ fn csvs_of(draft: &Draft, operator: &Operator) -> Vec<Target> {
     csvs
 }
 
-fn delete_csv(draft: &mut Draft, csv: &Target, saved: &str) {
+/// OLM then switches the CRDs' conversion off, and must: it could not list their objects for the new plan otherwise.
+fn delete_csv(draft: &mut Draft, operator: &Operator, csv: &Target, saved: &str) {
     let title = format!("Delete the CSV {}; CRDs, their objects and workloads stay", csv.name.as_str());
-    draft.add(objects::delete(draft.oc, &title, csv, Some(saved)));
+    let deletion = objects::delete(draft.oc, &title, csv, Some(saved));
+    let converted = operator.owned_crds().into_iter().filter_map(|name| draft.view.crd(name));
+    let converted: Vec<_> = converted.filter(|crd| crd.converts_by_webhook()).collect();
+    let may_lose_fields = converted.iter().any(|crd| !Instances::of(draft.view, crd.name()).survive_without_webhook());
+    if !converted.is_empty() {
+        let loss =
+            if may_lose_fields { "An object that is written meanwhile can lose fields" } else { "No field is at risk" };
+        draft.note(format!(
+            "Deleting the CSV switches its CRDs' conversion webhook off until the operator is back. {loss}."
+        ));
+    }
+    draft.add(if may_lose_fields { Action { risk: Risk::DataLoss, ..deletion } } else { deletion });
 }
 
 /// The resolver lists what the channel offers, as `catalog/namespace/channel/csv`. Pinning any other version would

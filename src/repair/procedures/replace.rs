@@ -1,7 +1,7 @@
 //! Clears the way for a CRD that drops stored versions. When the storage version itself goes, this moves the objects
 //! off it, and as the last resort deletes the CRD and restores them.
 
-use super::{backup, migrate};
+use super::{backup, migrate, neighbours};
 use crate::model::Depth;
 use crate::model::objects::{Crd, Resource};
 use crate::repair::action::Action;
@@ -41,7 +41,7 @@ pub fn drop_stored_versions(draft: &mut Draft, blockers: &[Blocker], successor: 
                     doomed.push((instances, blocker));
                 }
             }
-            _ => migrate::storage(draft, &blocker.crd, &blocker.versions),
+            _ => migrate::storage(draft, &blocker.crd, &blocker.versions, bundle.crd(&blocker.crd)),
         }
     }
     if !doomed.is_empty() {
@@ -69,6 +69,7 @@ fn move_off_storage(draft: &mut Draft, instances: &Instances, live: &Crd, next: 
     draft.add(storage::switch_storage(draft.oc, live, &Name::new(version, "version")));
     draft.note("Changing the storage version by hand follows Kubernetes' documentation, not the vendor's.");
     migrate::rewrite(draft, instances, Some(version), &loss, &None);
+    migrate::move_field_owners(draft, instances, migrate::outgoing_versions(live, Some(next), version), Some(version));
     draft.add(storage::prune(draft.oc, &instances.crd, Some(version)));
     true
 }
@@ -102,6 +103,13 @@ fn warn_of_deletion(draft: &mut Draft, live: &Crd, doomed: &[&Crd]) {
         let why = "deleting the CRD runs them, or hangs on them";
         let title = format!("Find out from the vendor what the finalizers of {kind} {held} would tear down: {why}");
         draft.add(Action::by_hand(Risk::DataLoss, title));
+    }
+    let users = words::list(neighbours::users_of_crd(draft, live));
+    if !users.is_empty() {
+        draft.add(Action::by_hand(
+            Risk::Outage,
+            format!("Agree the deletion with whoever runs {users}, which uses {kind} too"),
+        ));
     }
     let is_doomed = |kind: &str| doomed.iter().any(|crd| crd.spec.names.kind == kind);
     if objects.iter().flat_map(|it| &it.metadata.owner_references).any(|owner| is_doomed(&owner.kind)) {

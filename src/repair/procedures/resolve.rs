@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::neighbours;
 use crate::model::objects::{CatalogSource, Csv, CsvPhase, InstallPlan, Resource, Subscription};
 use crate::model::operator::{self, Operator};
 use crate::repair::action::Action;
@@ -14,9 +15,18 @@ use crate::rules::Risk;
 use crate::words;
 
 pub fn nudge(draft: &mut Draft, operator: &Operator) {
-    if operator.extension.is_none() {
-        draft.add(olm::nudge(draft.oc, &Target::subscription_of(operator)));
-    }
+    draft.add(olm::nudge(draft.oc, &Target::subscription_of(operator)));
+}
+
+pub fn forget_origin(draft: &mut Draft, subscription: &Target) {
+    draft.rest_on_same(subscription);
+    draft.add(olm::forget_origin(draft.oc, subscription));
+}
+
+/// Before a plan is deleted. `spared` is a Subscription that goes with it.
+pub fn forget_origins_in(draft: &mut Draft, plan: &InstallPlan, spared: Option<&Target>) {
+    let dependencies = neighbours::dependencies_on_plan(draft, plan).into_iter().map(Target::of);
+    dependencies.filter(|it| Some(it) != spared).for_each(|subscription| forget_origin(draft, &subscription));
 }
 
 pub fn approve(draft: &mut Draft, operator: &Operator) {
@@ -27,19 +37,27 @@ pub fn approve(draft: &mut Draft, operator: &Operator) {
 }
 
 /// One Manual Subscription makes every new plan in its namespace wait.
+fn needs_approval(draft: &Draft, operator: &Operator) -> bool {
+    draft.view.within::<Subscription>(&operator.id.namespace).any(Subscription::is_manual)
+}
+
+/// The CSV whose new plan the fix approves. It approves none that could upgrade a neighbour too.
+pub fn to_approve(draft: &Draft, operator: &Operator, csv: Option<&str>) -> Option<Name> {
+    let others =
+        operator::in_namespace(draft.operators, &operator.id.namespace).iter().filter(|it| it.id != operator.id);
+    let is_shared = others.filter_map(|it| it.plan).any(InstallPlan::awaits_approval);
+    csv.filter(|_| needs_approval(draft, operator) && !is_shared).map(|csv| Name::new(csv, "csv"))
+}
+
 pub fn approve_next(draft: &mut Draft, operator: &Operator, csv: Option<&str>) {
-    let namespace = &operator.id.namespace;
-    if !draft.view.within::<Subscription>(namespace).any(Subscription::is_manual) {
-        return;
-    }
-    let neighbours = operator::in_namespace(draft.operators, namespace).iter().filter(|it| it.id != operator.id);
-    let is_shared = neighbours.filter_map(|it| it.plan).any(InstallPlan::awaits_approval);
-    draft.add(match csv.filter(|_| !is_shared) {
-        Some(csv) => olm::approve_next(draft.oc, &Target::subscription_of(operator), &Name::new(csv, "csv")),
-        None => {
-            Action::by_hand(Risk::Upgrade, "Review the new plan, which may upgrade other operators too, and approve it")
+    match to_approve(draft, operator, csv) {
+        Some(csv) => draft.add(olm::approve_next(draft.oc, &Target::subscription_of(operator), &csv)),
+        None if needs_approval(draft, operator) => {
+            let title = "Review the new plan, which may upgrade other operators too, and approve it";
+            draft.add(Action::by_hand(Risk::Upgrade, title));
         }
-    });
+        None => {}
+    }
 }
 
 /// The operator's plan, with the fix resting on it still being the current one.

@@ -19,6 +19,7 @@ pub fn of(draft: &mut Draft, crd: &str, version: &str) {
     backup::crd(draft, &instances, Some(version.as_str()));
     let readable = instances.definition.and_then(|live| live.readable_version());
     migrate::rewrite(draft, &instances, readable, &Loss::Unknown, &Some(version.clone()));
+    migrate::move_field_owners(draft, &instances, [version.as_str()].into_iter(), readable);
     draft.add(storage::retire(draft.oc, crd, &version));
     draft.note("The objects are not lost: they are still stored, and only cannot be decoded. Do not delete the CRD.");
 }

@@ -1,8 +1,8 @@
 //! Retry: get OLM moving again once the cause is gone. It never retries a failed plan by itself.
 
-use super::backup;
 use super::reinstall::{self, Version};
 use super::resolve::{self, upgrading};
+use super::{backup, neighbours};
 use crate::model::objects::{ConfigMap, Csv, CsvPhase, InstallPlan, PlanPhase, PlanStep, Resource, Subscription};
 use crate::model::operator::Operator;
 use crate::model::{Kind, View};
@@ -11,6 +11,7 @@ use crate::repair::draft::{Draft, Route};
 use crate::repair::guards::Premise;
 use crate::repair::shell::Name;
 use crate::repair::target::Target;
+use crate::words;
 
 enum Retry<'a> {
     /// OLM will go on by itself.
@@ -79,6 +80,10 @@ fn resume(draft: &mut Draft, operator: &Operator) {
     let is_retrying = operator.plan.is_some_and(|plan| plan.status.phase == PlanPhase::Installing);
     let title = if is_retrying { "Resume the plan, in case it has given up by now" } else { "Resume the failed plan" };
     draft.add(upgrading(olm::resume(draft.oc, title, &plan), operator));
+    let others = operator.plan.map(|plan| neighbours::waiting_on_plan(draft, operator, plan)).unwrap_or_default();
+    if !others.is_empty() {
+        draft.note(format!("The same plan installs {}.", words::list(others)));
+    }
     draft.other_routes.insert(Route::Reinstall);
     draft.note(
         "OLM never retries a failed plan. Resuming it needs no outage; IBM documents that step, but OLM and Red \
@@ -89,9 +94,16 @@ fn resume(draft: &mut Draft, operator: &Operator) {
 fn replan(draft: &mut Draft, operator: &Operator) {
     let plan = Target::plan_of(operator);
     backup::object(draft, "the failed plan", &plan);
+    operator.plan.into_iter().for_each(|plan| resolve::forget_origins_in(draft, plan, None));
     let deletion = objects::delete(draft.oc, "Delete the failed plan, so that OLM makes a new one", &plan, None);
     draft.add(upgrading(deletion, operator));
     resolve::approve_next(draft, operator, operator.wanted());
+}
+
+pub fn discard_plan(draft: &mut Draft, operator: &Operator) {
+    operator.plan.into_iter().for_each(|plan| resolve::forget_origins_in(draft, plan, None));
+    let title = "Delete the waiting plan; OLM unpacks the bundle again and makes a new one to approve";
+    draft.add(objects::delete(draft.oc, title, &Target::plan_of(operator), None));
 }
 
 fn rewind(draft: &mut Draft, operator: &Operator, old: &Csv) {
@@ -99,8 +111,15 @@ fn rewind(draft: &mut Draft, operator: &Operator, old: &Csv) {
     draft.rest_on_same(&subscription);
     resolve::unless_recovered(draft, operator, operator.wanted());
     backup::object(draft, "the Subscription", &subscription);
-    if let Some(new) = operator.wanted_csv().map(Target::of) {
+    if operator.subscription().is_some_and(|it| it.generated_by().is_some()) {
+        resolve::forget_origin(draft, &subscription);
+    }
+    if let Some(csv) = operator.wanted_csv() {
+        let new = Target::of(csv);
         let saved = backup::object(draft, "the new CSV", &new);
+        if csv.has_conversion_webhook() {
+            draft.add(olm::disown_webhooks(draft.oc, &new));
+        }
         let title = format!("Delete the new CSV, which never started; {} keeps running", old.name());
         draft.add(objects::delete(draft.oc, &title, &new, Some(&saved)));
     }

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
-use k8s_openapi::api::authorization::v1::{ResourceAttributes, SubjectAccessReviewSpec};
+use k8s_openapi::api::authorization::v1::{NonResourceAttributes, ResourceAttributes, SubjectAccessReviewSpec};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -143,7 +143,9 @@ fn review_spec(access: &Access) -> SubjectAccessReviewSpec {
     SubjectAccessReviewSpec {
         user: Some(access.user.clone()),
         groups: Some(groups),
-        resource_attributes: Some(attributes),
+        resource_attributes: (!access.is_url()).then_some(attributes),
+        non_resource_attributes: (access.is_url())
+            .then(|| NonResourceAttributes { path: Some(access.resource.clone()), verb: Some(access.verb.clone()) }),
         ..SubjectAccessReviewSpec::default()
     }
 }

@@ -38,6 +38,7 @@ struct Evidence<Object> {
     focus: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     chosen: Vec<String>,
+    has_whole_schemas: bool,
     cluster: Cluster,
     coverage: Coverage,
     reviews: Vec<AccessReview>,
@@ -91,6 +92,7 @@ fn evidence(snapshot: &Snapshot, asked: &BTreeSet<Lookup>, redactor: &Redactor) 
         now: snapshot.now,
         focus: snapshot.focus.clone(),
         chosen: snapshot.chosen.clone(),
+        has_whole_schemas: !snapshot.has_abridged_schemas,
         cluster: snapshot.cluster.clone(),
         coverage: Coverage::default(),
         reviews: snapshot.reviews.clone(),
@@ -123,6 +125,7 @@ pub fn load<'a>(content: &'a [u8], snapshot: &mut Snapshot) -> Result<Vec<&'a st
     (snapshot.focus, snapshot.cluster) = (saved.focus, cluster);
     snapshot.reviews.splice(..0, reviews);
     snapshot.is_selected = true;
+    snapshot.has_abridged_schemas |= !saved.has_whole_schemas;
     snapshot.chosen.extend(saved.chosen);
     snapshot.logs.extend(saved.logs);
     snapshot.coverage.listed.extend(listed);
