@@ -27,7 +27,9 @@ fn main() -> Result<(), Box<dyn Error>> {
         return Err(format!("a rule links to {unknown}, which is no rule's id").into());
     }
     let captured = texts(&rules, &["patterns", "status_patterns"]).flat_map(placeholders).collect();
-    let filled = texts(&rules, &["summary", "subject", "confirm", "fix", "under_v1"]).flat_map(placeholders).collect();
+    let filled = texts(&rules, &["summary", "subject", "confirm", "fix", "under_v1", "for_vendor"])
+        .flat_map(placeholders)
+        .collect();
     let out = env::var("OUT_DIR")?;
     fs::write(Path::new(&out).join("rule_ids.rs"), rule_ids(&ids)?)?;
     Ok(fs::write(Path::new(&out).join("facts.rs"), facts(&captured, &filled)?)?)

@@ -44,6 +44,17 @@ rules:
   - apiGroups: [config.openshift.io]
     resources: [clusteroperators]
     verbs: [get]
+  # For --to-openshift and --to-kubernetes.
+  - apiGroups: [apiserver.openshift.io]
+    resources: [apirequestcounts]
+    verbs: [list]
+  # For --pull.
+  - apiGroups: [config.openshift.io]
+    resources: [imagedigestmirrorsets, imagetagmirrorsets]
+    verbs: [list]
+  - apiGroups: [operator.openshift.io]
+    resources: [imagecontentsourcepolicies]
+    verbs: [list]
   # A review asks whether an operator's account may do something. It stores nothing.
   - apiGroups: [authorization.k8s.io]
     resources: [subjectaccessreviews]

@@ -3,7 +3,7 @@
 //! Data flows one way, and only the sources do I/O:
 //!
 //! ```text
-//! sources -> model -> engine (running the diagnoses, with repair) -> report -> render
+//! sources -> model -> engine (running the diagnoses, with repair) -> forecast -> report -> render
 //! ```
 //!
 //! The command line and its JSON are the interface. The library offers only [`run`].
@@ -11,6 +11,7 @@
 mod cli;
 mod diagnoses;
 mod engine;
+mod forecast;
 mod model;
 mod redact;
 mod render;

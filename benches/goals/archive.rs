@@ -29,7 +29,7 @@ pub fn measure(folder: &Path, bytes: usize, results: &mut Results) -> io::Result
         side_by_side(3, [Timed::plugin_on_file(&tenth, 1), Timed::plugin_on_file(&whole, 1), baseline]);
     let work = format!("A must-gather of {} MB", bytes / 1_000_000);
     results.growths.push(Growth { work: work.clone(), tenth, whole: plugin });
-    results.comparisons.push(Comparison { work, plugin, baseline, max_ratio: 1.5, max_megabytes: Some(200.0) });
+    results.comparisons.push(Comparison { work, plugin, baseline, max_ratio: 0.6, max_megabytes: Some(200.0) });
     Ok(())
 }
 

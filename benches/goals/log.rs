@@ -38,7 +38,7 @@ pub fn measure(folder: &Path, bytes: usize, results: &mut Results) -> io::Result
         side_by_side(5, [Timed::plugin_on_file(&tenth, 1), Timed::plugin_on_file(&whole, 1), baseline]);
     let work = format!("{} MB of log", bytes / 1_000_000);
     results.growths.push(Growth { work: work.clone(), tenth, whole: plugin });
-    results.comparisons.push(Comparison { work, plugin, baseline, max_ratio: 3.0, max_megabytes: Some(100.0) });
+    results.comparisons.push(Comparison { work, plugin, baseline, max_ratio: 1.2, max_megabytes: Some(100.0) });
     Ok(())
 }
 

@@ -1,6 +1,7 @@
 //! Measures the plugin against its speed goals, each beside its baseline. `docs/performance.md` has the method.
 
 mod archive;
+mod catalog;
 mod live;
 mod log;
 mod measure;
@@ -45,6 +46,8 @@ enum Row {
     Log,
     /// A must-gather archive of 2 GB
     Archive,
+    /// A catalog of 1 GB
+    Catalog,
     /// How the time grows with the number of failing operators
     Operators,
 }
@@ -65,6 +68,7 @@ fn main() -> io::Result<ExitCode> {
             Row::Cluster => live::all_namespaces(scaled(1_000), &mut results),
             Row::Log => log::measure(folder, scaled(1_000_000_000), &mut results)?,
             Row::Archive => archive::measure(folder, scaled(2_000_000_000), &mut results)?,
+            Row::Catalog => catalog::measure(folder, scaled(1_000_000_000), &mut results)?,
             Row::Operators => scene::measure_dump(folder, scaled(1_000), &mut results)?,
         }
     }

@@ -7,10 +7,12 @@ use std::time::Duration;
 use clap::error::ErrorKind;
 use clap::{Arg, Command, CommandFactory, FromArgMatches, Parser, ValueEnum};
 
+use super::planning::PlanningFlags;
 use crate::engine::Mute;
+use crate::model::duration;
 use crate::model::objects::is_valid_name;
-use crate::model::{duration, version};
 use crate::repair::Client;
+use crate::rules::Severity;
 use crate::sources::live::ConnectionFlags;
 
 const USAGE: &str = "oc upgrade-doctor [NAMESPACE] [OPTIONS]   (or kubectl upgrade-doctor)";
@@ -30,6 +32,10 @@ Examples:
   oc logs deployment/my-operator | oc upgrade-doctor -f -
   oc upgrade-doctor my-namespace -o script > fix.sh
   oc upgrade-doctor my-namespace --wait 10m
+  oc upgrade-doctor my-namespace --to ./bundle
+  oc upgrade-doctor --from ./old-bundle --to ./bundle -o junit
+  oc upgrade-doctor my-namespace --pull --to-channel stable-2
+  oc upgrade-doctor -A --to-openshift 4.20 -o markdown
 
 Exit status:
   0  no failure was found
@@ -71,7 +77,7 @@ pub struct Arguments {
     #[arg(short = 'f', long = "filename", alias = "file", value_name = "PATH")]
     pub files: Vec<PathBuf>,
 
-    /// text (the default), markdown, json or script
+    /// text (the default), markdown, json, junit or script
     #[arg(short, long, value_name = "FORMAT", default_value = "text", hide_default_value = true)]
     pub output: Output,
 
@@ -90,9 +96,8 @@ pub struct Arguments {
     #[arg(long, value_name = "DURATION", value_parser = duration::parse_flag, conflicts_with = "files")]
     pub wait: Option<Duration>,
 
-    /// With --wait: also wait until this version runs
-    #[arg(long, value_name = "VERSION", value_parser = version, requires = "wait", hide_short_help = true)]
-    pub to_version: Option<semver::Version>,
+    #[command(flatten)]
+    pub planning: PlanningFlags,
 
     /// Save the redacted evidence, for -f to read
     #[arg(long, value_name = "FILE.tar.gz")]
@@ -136,6 +141,7 @@ pub enum Output {
     #[value(alias = "md")]
     Markdown,
     Json,
+    Junit,
     Script,
 }
 
@@ -150,6 +156,17 @@ pub enum FailOn {
 enum Program {
     Oc,
     Kubectl,
+}
+
+impl FailOn {
+    /// The least severity that counts as a failure.
+    pub fn severity(self) -> Option<Severity> {
+        match self {
+            FailOn::Error => Some(Severity::Error),
+            FailOn::Warning => Some(Severity::Warning),
+            FailOn::Never => None,
+        }
+    }
 }
 
 impl Arguments {
@@ -178,8 +195,10 @@ impl Arguments {
         let is_script = self.output == Output::Script;
         if is_script && self.anonymize {
             Some("'--anonymize' cannot be used with '-o script', which needs the real names to run")
-        } else if is_script && (self.list_rules || self.explain.is_some()) {
-            Some("'-o script' needs a diagnosis; rules are shown as text, markdown or json")
+        } else if matches!(self.output, Output::Script | Output::Junit) && (self.list_rules || self.explain.is_some()) {
+            Some("this output format needs a diagnosis; rules are shown as text, markdown or json")
+        } else if is_script && self.planning.from.is_some() {
+            Some("'-o script' needs a cluster to repair, and '--from' has none")
         } else if self.target.is_some() && self.namespace.is_some() && self.target != self.namespace {
             Some("two namespaces were given; name one, or use '-A' for all")
         } else {
@@ -213,10 +232,6 @@ fn namespace(text: &str) -> Result<String, &'static str> {
     } else {
         Err("that is not a namespace's name; to read a file or a folder, use -f")
     }
-}
-
-fn version(text: &str) -> Result<semver::Version, &'static str> {
-    version::parse(text).or_else(|| version::of_csv_name(text)).ok_or("expected a version such as 1.2.0")
 }
 
 #[cfg(test)]

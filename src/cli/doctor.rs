@@ -1,29 +1,45 @@
 //! One diagnosis, from collection to the report, with the settings that the flags resolve to.
 
+use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::io::{self, IsTerminal};
+use std::rc::Rc;
 
 use super::arguments::Arguments;
 use super::error::Error;
 use super::spinner;
-use crate::diagnoses::FAMILIES;
-use crate::engine::{self, Diagnosis, Options};
+use super::supplies::{self, Supplies};
+use crate::engine::{Diagnosis, Options};
+use crate::forecast;
+use crate::model::bundle::Bundle;
+use crate::model::catalog::{Catalogs, Goal};
+use crate::model::operator::Operator;
+use crate::model::{Lookup, Scope, Snapshot, View};
 use crate::redact::Redactor;
 use crate::repair::Client;
-use crate::report::Report;
+use crate::report::{Olm, Report};
 use crate::rules::RuleTable;
-use crate::sources::gather;
 use crate::sources::live::Session;
-
-use crate::model::{Lookup, Scope, Snapshot};
+use crate::sources::registry::Registry;
+use crate::sources::tree::Location;
+use crate::sources::{bundle, gather};
 
 pub struct Doctor<'a> {
     arguments: &'a Arguments,
     table: &'a RuleTable,
-    /// `None` when files are read.
-    session: Option<Session>,
+    source: Source,
+    candidate: Option<Rc<Bundle>>,
+    goal: Goal,
+    supplies: OnceCell<Supplies>,
     pub scope: Scope,
     pub client: Client,
+}
+
+enum Source {
+    Cluster(Box<Session>),
+    Files,
+    /// A cluster that has just installed this.
+    Imagined(Rc<Bundle>),
 }
 
 pub struct Examination {
@@ -36,19 +52,56 @@ pub struct Examination {
 }
 
 impl<'a> Doctor<'a> {
-    pub fn new(arguments: &'a Arguments, table: &'a RuleTable, session: Option<Session>) -> Self {
-        let default = session.as_ref().filter(|_| !arguments.all_namespaces).map(Session::default_namespace);
-        let namespace = arguments.namespace().or(default).map(str::to_owned);
-        let scope = Scope { namespace, operators: arguments.operators.clone() };
-        Doctor { arguments, table, session, scope, client: arguments.client() }
+    pub fn new(arguments: &'a Arguments, table: &'a RuleTable) -> Result<Self, Error> {
+        let flags = &arguments.planning;
+        let read = |location: &Location| {
+            spinner::while_slow(|progress| {
+                bundle::read(location, &Registry::new(&flags.registry, progress)).map(Rc::new)
+            })
+        };
+        let source = match &flags.from {
+            Some(location) => Source::Imagined(read(location)?),
+            None if arguments.files.is_empty() => Source::Cluster(Box::new(Session::connect(&arguments.connection)?)),
+            None => Source::Files,
+        };
+        let default = match &source {
+            Source::Cluster(session) if !arguments.all_namespaces => Some(session.default_namespace()),
+            _ => None,
+        };
+        let goal = flags.goal(arguments.wait.is_some());
+        let scope = Scope {
+            namespace: arguments.namespace().or(default).map(str::to_owned),
+            operators: arguments.operators.clone(),
+            plans_cluster_upgrade: goal.platform.is_some(),
+        };
+        let candidate = flags.to.as_ref().map(read).transpose()?;
+        Ok(Doctor {
+            arguments,
+            table,
+            source,
+            candidate,
+            goal,
+            supplies: OnceCell::new(),
+            scope,
+            client: arguments.client(),
+        })
     }
 
     pub fn examine(&self) -> Result<Examination, Error> {
-        let snapshot = self.collect()?;
-        let Diagnosis { report, unanswered, mut answered } = self.diagnose(&snapshot);
-        if let Some(name) = self.scope.operators.iter().find(|name| !covers(&report, name)) {
-            return Err(Error::UnknownOperator { name: name.clone(), in_view: self.packages_in_view(&snapshot) });
+        let mut snapshot = self.collect()?;
+        if self.supplies.get().is_none()
+            && (self.arguments.planning.pull || !self.arguments.planning.catalogs.is_empty())
+        {
+            let supplies = self.supply(&snapshot)?;
+            self.supplies.get_or_init(|| supplies);
+            // The hops have questions of their own.
+            if matches!(self.source, Source::Cluster(_)) {
+                snapshot = self.collect()?;
+            }
         }
+        let Diagnosis { mut report, unanswered, mut answered, .. } = self.diagnose(&snapshot);
+        report.unchecked.extend(self.supplies.get().into_iter().flat_map(|it| it.unchecked.clone()));
+        self.check_that_it_answers(&snapshot, &report)?;
         answered.extend(unanswered);
         Ok(Examination {
             redactor: Redactor::new(&snapshot, self.arguments.anonymize),
@@ -58,34 +111,81 @@ impl<'a> Doctor<'a> {
         })
     }
 
+    /// A question that meets no operator would otherwise read as an all-clear.
+    fn check_that_it_answers(&self, snapshot: &Snapshot, report: &Report) -> Result<(), Error> {
+        let in_view =
+            || self.in_scope(snapshot, &snapshot.operators()).iter().map(|it| it.id.package.clone()).collect();
+        if let Some(name) = self.scope.operators.iter().find(|name| !covers(report, name)) {
+            return Err(Error::UnknownOperator { name: name.clone(), in_view: in_view() });
+        }
+        match &self.candidate {
+            Some(bundle) if report.forecasts.is_empty() => Err(Error::NotInstalled(bundle.likely_package().to_owned())),
+            None if self.goal.is_named() && report.routes.as_ref().is_none_or(Vec::is_empty) => {
+                Err(Error::NoRoute(self.supplies.get().and_then(|it| Some(it.unchecked.first()?.why.clone()))))
+            }
+            _ => Ok(()),
+        }
+    }
+
     fn diagnose(&self, snapshot: &Snapshot) -> Diagnosis {
-        let (table, scope, client) = (self.table, &self.scope, &self.client);
-        engine::diagnose(snapshot, FAMILIES, &Options { table, scope, client, ignored: &self.arguments.ignore })
+        let none = Catalogs::default();
+        forecast::diagnose(snapshot, &self.options(self.supplies.get().map_or(&none, |it| &it.catalogs)))
+    }
+
+    fn options<'o>(&'o self, catalogs: &'o Catalogs) -> Options<'o> {
+        let Doctor { arguments, table, scope, client, candidate, goal, .. } = self;
+        Options {
+            table,
+            scope,
+            client,
+            ignored: &arguments.ignore,
+            candidate: candidate.as_ref(),
+            only_foresees: false,
+            catalogs,
+            goal,
+        }
     }
 
     fn collect(&self) -> Result<Snapshot, Error> {
-        let paths = &self.arguments.files;
+        let (paths, flags) = (&self.arguments.files, &self.arguments.planning);
         let is_pasting = paths.iter().any(|path| path.as_os_str() == "-") && io::stdin().is_terminal();
-        let inquire = &|snapshot: &Snapshot| self.diagnose(snapshot).unanswered;
-        Ok(match &self.session {
-            Some(session) => {
+        let inquire = &|snapshot: &Snapshot| {
+            let for_pulling = flags.pull.then(|| supplies::wanted_for_pulling(snapshot));
+            self.diagnose(snapshot).unanswered.into_iter().chain(for_pulling.into_iter().flatten()).collect()
+        };
+        Ok(match &self.source {
+            Source::Imagined(bundle) => forecast::cluster_with(bundle, flags.olm.unwrap_or(Olm::V0)),
+            Source::Cluster(session) => {
                 spinner::while_slow(|progress| session.collect(&self.scope, self.table, inquire, progress))?
             }
             // A spinner would draw over what is being pasted.
-            None if is_pasting => gather::read(paths, &self.scope, self.table, &|_| ())?,
-            None => spinner::while_slow(|progress| gather::read(paths, &self.scope, self.table, progress))?,
+            Source::Files if is_pasting => gather::read(paths, &self.scope, self.table, &|_| ())?,
+            Source::Files => spinner::while_slow(|progress| gather::read(paths, &self.scope, self.table, progress))?,
         })
     }
 
-    fn packages_in_view(&self, snapshot: &Snapshot) -> BTreeSet<String> {
+    fn supply(&self, snapshot: &Snapshot) -> Result<Supplies, Error> {
+        let (flags, view, operators) = (&self.arguments.planning, View::new(snapshot), snapshot.operators());
+        let mut chosen = self.in_scope(snapshot, &operators);
+        chosen.retain(|operator| self.scope.includes_package(&operator.id.package));
+        spinner::while_slow(|progress| {
+            let mut supplies = Supplies::of_catalogs(flags, &view, &chosen, progress)?;
+            if flags.pull {
+                let Diagnosis { itineraries, .. } = forecast::diagnose(snapshot, &self.options(&supplies.catalogs));
+                supplies.pull_bundles(flags, &view, &itineraries, progress);
+            }
+            Ok(supplies)
+        })
+    }
+
+    fn in_scope<'o>(&self, snapshot: &Snapshot, operators: &'o [Operator<'o>]) -> Vec<&'o Operator<'o>> {
         let namespaces = self.scope.namespace.as_deref().map(|namespace| snapshot.namespaces_behind(namespace));
-        let ids = snapshot.operators().into_iter().map(|operator| operator.id);
-        let in_scope = ids.filter(|id| namespaces.as_ref().is_none_or(|all| all.contains(id.namespace.as_str())));
-        in_scope.map(|id| id.package).filter(|package| !package.is_empty()).collect()
+        let is_in_scope = |it: &&Operator| namespaces.as_ref().is_none_or(|all| all.contains(it.id.namespace.as_str()));
+        operators.iter().filter(is_in_scope).filter(|it| !it.id.package.is_empty()).collect()
     }
 }
 
-/// Whether the report says anything of this package. If not, a mistyped name would read as an all-clear.
+/// Whether the report says anything of this package.
 fn covers(report: &Report, package: &str) -> bool {
     report.operators.iter().any(|operator| operator.name.package == package)
         || report.muted.iter().any(|muted| muted.operator.as_deref() == Some(package))

@@ -5,7 +5,7 @@ use std::io;
 use std::path::PathBuf;
 
 use crate::rules::RuleFileError;
-use crate::sources::{gather, live};
+use crate::sources::{bundle, catalog, gather, live};
 
 const MAX_NAMES_SUGGESTED: usize = 8;
 
@@ -17,6 +17,16 @@ pub enum Error {
     Live(#[from] live::Error),
     #[error(transparent)]
     Files(#[from] gather::Error),
+    #[error(transparent)]
+    Bundle(#[from] bundle::Error),
+    #[error(transparent)]
+    Catalog(#[from] catalog::Error),
+    #[error(
+        "the bundle is of package {0}, which is not in view; name its namespace, or use -A, or compare two bundles with --from"
+    )]
+    NotInstalled(String),
+    #[error("no route can be planned: {}", .0.as_deref().unwrap_or("no installed operator's package is in view; give its catalog with --catalog, or use --pull"))]
+    NoRoute(Option<String>),
     #[error("cannot read the rules in {}: {source}", path.display())]
     UnreadableRules { path: PathBuf, source: io::Error },
     #[error("{}, {source}", path.display())]

@@ -4,8 +4,10 @@ mod arguments;
 mod completion;
 mod doctor;
 mod error;
+mod planning;
 mod spinner;
 mod status;
+mod supplies;
 mod table;
 mod terminal;
 mod wait;
@@ -14,7 +16,6 @@ use std::process::ExitCode;
 
 use crate::render::{self, Format};
 use crate::rules::RuleTable;
-use crate::sources::live::Session;
 use crate::sources::saved;
 use arguments::{Arguments, Output};
 use doctor::{Doctor, Examination};
@@ -55,6 +56,7 @@ fn execute(arguments: &Arguments) -> Result<Status, Error> {
         Output::Text => Format::Text { width: terminal::width() },
         Output::Markdown => Format::Markdown,
         Output::Json => Format::Json,
+        Output::Junit => Format::Junit { fails_at: arguments.fail_on.severity() },
         Output::Script => Format::Script { scope: &doctor.scope, client: &doctor.client },
     };
     let printed = terminal::print(&render::report(report, &redactor, format));
@@ -67,14 +69,13 @@ fn execute(arguments: &Arguments) -> Result<Status, Error> {
 }
 
 fn diagnose<'a>(arguments: &'a Arguments, table: &'a RuleTable) -> Result<(Examination, Doctor<'a>, Status), Error> {
-    let session = arguments.files.is_empty().then(|| Session::connect(&arguments.connection)).transpose()?;
-    let doctor = Doctor::new(arguments, table, session);
+    let (doctor, goal) = (Doctor::new(arguments, table)?, arguments.planning.to_version.as_ref());
     let examination = match arguments.wait {
-        Some(patience) => wait::until_settled(patience, arguments.to_version.as_ref(), || doctor.examine())?,
+        Some(patience) => wait::until_settled(patience, goal, || doctor.examine())?,
         None => doctor.examine()?,
     };
     let status = match arguments.wait {
-        Some(_) if !wait::is_settled(&examination.report, arguments.to_version.as_ref()) => Status::Failing,
+        Some(_) if !wait::is_settled(&examination.report, goal) => Status::Failing,
         _ => Status::of(&examination.report, arguments.fail_on),
     };
     Ok((examination, doctor, status))
@@ -84,7 +85,7 @@ fn show_rules(arguments: &Arguments, table: &RuleTable) -> Result<Status, Error>
     let format = match arguments.output {
         Output::Json => render::rules::Format::Json,
         Output::Markdown => render::rules::Format::Markdown,
-        Output::Text | Output::Script => render::rules::Format::Text { width: terminal::width() },
+        _ => render::rules::Format::Text { width: terminal::width() },
     };
     let page = match &arguments.explain {
         Some(id) => render::rules::explain(table::find(table, id)?, &arguments.client(), format),

@@ -16,11 +16,7 @@ pub enum Status {
 
 impl Status {
     pub fn of(report: &Report, fail_on: FailOn) -> Status {
-        let fails = |severity: Severity| match fail_on {
-            FailOn::Error => severity >= Severity::Error,
-            FailOn::Warning => severity >= Severity::Warning,
-            FailOn::Never => false,
-        };
+        let fails = |severity: Severity| fail_on.severity().is_some_and(|least| severity >= least);
         if report.findings.iter().any(|finding| fails(finding.severity)) {
             Status::Failing
         } else if report.unchecked.iter().any(|unchecked| unchecked.gap == Gap::Broken) {

@@ -4,6 +4,7 @@
 mod catalogs;
 mod crds;
 mod csvs;
+mod foresight;
 mod groups;
 mod kueue;
 mod operands;
@@ -13,12 +14,14 @@ mod platform;
 mod prelude;
 mod repairs;
 mod resolution;
-mod rule;
+mod routes;
+pub mod rule;
 mod stuck;
 mod workload;
 
 use crate::engine::Family;
 use crate::rules::RuleTable;
+pub use crds::validation::violations;
 
 /// In the order of `--list-rules`. Pods come late, since the others say which pods matter, and last what has no cause.
 pub const FAMILIES: &[Family] = &[
@@ -35,9 +38,11 @@ pub const FAMILIES: &[Family] = &[
     operands::FAMILY,
     workload::FAMILY,
     stuck::FAMILY,
+    foresight::FAMILY,
+    routes::FAMILY,
 ];
 
 /// The built-in rules.
 pub fn table() -> RuleTable {
-    RuleTable::built_in(FAMILIES.iter().map(|family| family.table))
+    RuleTable::built_in(FAMILIES.iter().map(|family| family.table).filter(|table| !table.is_empty()))
 }

@@ -2,6 +2,7 @@
 
 pub(super) use super::rule;
 pub use crate::engine::{Assessment, Context, Family, Message, Problem, Problems, Sighting, Site, Verdict};
+pub use crate::model::bundle::Bundle;
 pub use crate::model::coverage::{Census, Presence};
 pub use crate::model::objects::*;
 pub use crate::model::operator::Operator;

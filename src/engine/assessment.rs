@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::sighting::Ties;
+use crate::model::catalog::Hop;
 use crate::model::objects::ObjectRef;
 use crate::model::operator::{Operator, OperatorId};
 use crate::repair::Repair;
@@ -53,6 +54,17 @@ pub struct Cure {
     pub follow_up: Vec<Repair>,
     /// The repairs delete the plan, so nothing may go on to run it.
     pub voids_plan: bool,
+    /// Set if it blocks the cluster's upgrade.
+    pub escape: Option<Escape>,
+}
+
+/// How an operator gets to a release that does not block the cluster's upgrade.
+#[derive(Clone, Debug)]
+pub enum Escape {
+    Through(Vec<Hop>),
+    /// Its catalog offers none.
+    None,
+    Unknown,
 }
 
 impl Verdict<'_> {
@@ -153,6 +165,10 @@ impl<'a> Assessment<'a> {
 
     pub fn follow_up(&mut self, repair: Repair) {
         self.cure.follow_up.push(repair);
+    }
+
+    pub fn blocks_cluster(&mut self, escape: Escape) {
+        self.cure.escape = Some(escape);
     }
 
     pub fn voids_plan(&mut self) {

@@ -1,13 +1,19 @@
 //! What one diagnosis works from: the view of the snapshot, its operators, the user's scope and the clock.
 
-use std::collections::BTreeSet;
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Deref;
+use std::rc::Rc;
 
 use jiff::{SignedDuration, Timestamp};
 
 use super::mute::Mute;
+use crate::model::bundle::Bundle;
+use crate::model::catalog::{Catalogs, Goal, Itinerary, Package};
+use crate::model::coverage::{Gap, Unchecked};
 use crate::model::objects::*;
 use crate::model::operator::{self, Operator, OperatorId};
+use crate::model::version::package_of_csv_name;
 use crate::model::{Kind, Origin, Scope, Snapshot, View};
 use crate::repair::Client;
 use crate::rules::{Facts, Rule, RuleId, RuleTable, Voice, normalise};
@@ -18,11 +24,18 @@ pub const GRACE: SignedDuration = SignedDuration::from_mins(5);
 const READ_SKEW: SignedDuration = SignedDuration::from_secs(10);
 
 /// What the user asked of a diagnosis.
+#[derive(Clone, Copy)]
 pub struct Options<'a> {
     pub table: &'a RuleTable,
     pub scope: &'a Scope,
     pub ignored: &'a [Mute],
     pub client: &'a Client,
+    /// The release whose upgrade is to be foreseen.
+    pub candidate: Option<&'a Rc<Bundle>>,
+    /// The snapshot is a state that no cluster is in yet, so it has no failures of its own to look for.
+    pub only_foresees: bool,
+    pub catalogs: &'a Catalogs,
+    pub goal: &'a Goal,
 }
 
 pub struct Context<'a> {
@@ -40,6 +53,9 @@ pub struct Context<'a> {
     is_about_one_pod: bool,
     /// `None` when ages cannot be told.
     clock: Option<Timestamp>,
+    pub(super) unjudged: RefCell<Vec<Unchecked>>,
+    /// For each chosen operator whose package is in view.
+    pub itineraries: BTreeMap<OperatorId, Itinerary>,
 }
 
 impl<'a> Deref for Context<'a> {
@@ -71,6 +87,8 @@ impl<'a> Context<'a> {
             has_whole_pods,
             is_about_one_pod,
             clock: clock(snapshot),
+            unjudged: RefCell::default(),
+            itineraries: BTreeMap::new(),
         }
     }
 
@@ -149,6 +167,35 @@ impl<'a> Context<'a> {
         sharing
     }
 
+    /// Each unfinished plan, once: it serves the whole namespace, and speaks for the operator whose step it has reached.
+    pub fn unfinished_plans(&self) -> impl Iterator<Item = (&'a Operator<'a>, &'a InstallPlan)> {
+        let plans = self.examined().filter_map(|operator| Some((operator, operator.plan?)));
+        plans.filter(|(operator, plan)| {
+            plan.status.phase != PlanPhase::Complete
+                && self.sharing(plan).first().is_some_and(|first| first.id == operator.id)
+        })
+    }
+
+    /// The operators that the candidate would upgrade.
+    pub fn upgraded_by_candidate(&self) -> impl Iterator<Item = &'a Operator<'a>> {
+        let is_meant = |operator: &&Operator| {
+            self.options.candidate.is_some_and(|bundle| {
+                let stem = bundle.csv().map(|csv| package_of_csv_name(csv.name()));
+                let has_kin = operator.csvs.iter().any(|csv| Some(package_of_csv_name(csv.name())) == stem);
+                operator.id.package == bundle.likely_package()
+                    || (bundle.package.is_empty() && has_kin)
+                    || self.is_imagined()
+                    || self.options.only_foresees
+            })
+        };
+        self.chosen().filter(is_meant)
+    }
+
+    /// Adds to the report's list of what was not checked.
+    pub fn cannot_judge(&self, what: impl Into<String>, why: &str) {
+        self.unjudged.borrow_mut().push(Unchecked { what: what.into(), why: why.to_owned(), gap: Gap::Unavailable });
+    }
+
     /// The CRDs in view that an operator owns, under OLM v0 or v1.
     pub fn crds_of(&self, operator: &Operator) -> Vec<&'a Crd> {
         let owned = operator.owned_crds().into_iter().filter_map(|name| self.crd(name));
@@ -158,6 +205,14 @@ impl<'a> Context<'a> {
     /// The Subscription's package as its own catalog offers it.
     pub fn offer(&self, subscription: &Subscription) -> Option<&'a PackageManifest> {
         self.offers(subscription).into_iter().filter(|it| it.serves(subscription)).max_by_key(|it| it.is_whole())
+    }
+
+    /// Its package from a catalog or, if a route was asked for, from the package server.
+    pub fn package_of(&self, operator: &Operator) -> Option<Rc<Package>> {
+        let Options { catalogs, goal, .. } = self.options;
+        let is_asked = (goal.is_named() || goal.platform.is_some()) && !catalogs.were_named();
+        let sketch = || Some(Rc::new(Package::sketch(self.offer(operator.subscription().filter(|_| is_asked)?)?)));
+        catalogs.package(&operator.id).cloned().or_else(sketch)
     }
 
     pub fn age(&self, time: Option<Timestamp>) -> Option<SignedDuration> {

@@ -16,12 +16,15 @@ use crate::rules::Severity;
 const MAX_HAND_OVERS: usize = 3;
 
 pub fn problems<'a>(cx: &Context<'a>, families: &[Family]) -> Vec<Problem<'a>> {
-    let read = families.iter().flat_map(|family| family.readers).flat_map(|reader| reader(cx));
+    let present = || families.iter().filter(|_| !cx.options.only_foresees);
+    let read = present().flat_map(|family| family.readers).flat_map(|reader| reader(cx));
     let matched = read.chain(logged::messages(cx)).flat_map(|message| message.sightings(cx)).map(Problem::from);
-    let detected = families.iter().flat_map(|family| family.detectors).flat_map(|detector| detector(cx));
+    let detectors =
+        present().flat_map(|family| family.detectors).chain(families.iter().flat_map(|family| family.forecasters));
     let mut problems = Problems::default();
-    matched.chain(detected).filter_map(|it| checked(cx, families, it)).for_each(|it| problems.push(it));
-    for detector in families.iter().flat_map(|family| family.second_pass) {
+    let sighted = matched.chain(detectors.flat_map(|detector| detector(cx)));
+    sighted.filter_map(|it| checked(cx, families, it)).for_each(|it| problems.push(it));
+    for detector in present().flat_map(|family| family.second_pass) {
         let found = detector(cx, &problems);
         found.into_iter().filter_map(|it| checked(cx, families, it)).for_each(|it| problems.push(it));
     }
@@ -35,7 +38,7 @@ pub fn problems<'a>(cx: &Context<'a>, families: &[Family]) -> Vec<Problem<'a>> {
 fn checked<'a>(cx: &Context<'a>, families: &[Family], mut problem: Problem<'a>) -> Option<Problem<'a>> {
     for _ in 0..MAX_HAND_OVERS {
         let mut checks = families.iter().flat_map(|family| family.checks);
-        let Some((_, check)) = checks.find(|(id, _)| problem.seen.rule.is(*id)) else { break };
+        let Some((_, check)) = checks.find(|(id, _)| problem.seen.rule.is(*id) && !problem.is_final) else { break };
         let seen = &mut problem.seen;
         let other = match check(cx, seen) {
             Verdict::Stands(assessment) => return Some(weighed(Problem::new(problem.seen, *assessment))),

@@ -20,6 +20,8 @@ pub struct Family {
     pub readers: &'static [Reader],
     /// These find the failures that have no message.
     pub detectors: &'static [Detector],
+    /// These find the failures that have yet to happen.
+    pub forecasters: &'static [Detector],
     /// A rule's check has the last word on each of its sightings, whether a pattern or a detector made it.
     pub checks: &'static [(RuleId, Check)],
     /// Detectors that depend on what was found so far. They run in the order of the families.
@@ -27,5 +29,6 @@ pub struct Family {
 }
 
 impl Family {
-    pub const EMPTY: Family = Family { table: "", readers: &[], detectors: &[], checks: &[], second_pass: &[] };
+    pub const EMPTY: Family =
+        Family { table: "", readers: &[], detectors: &[], forecasters: &[], checks: &[], second_pass: &[] };
 }

@@ -91,6 +91,10 @@ fn role(child: &Sighting, parent: &Sighting) -> Option<Role> {
     if child.rule.id == parent.rule.id || is_hidden {
         return None;
     }
+    // Faults of one bundle stand side by side, and none is an echo of what fails now.
+    if child.proposal.is_some() {
+        return None;
+    }
     if names(&parent.rule.caused_by, child) && can_explain(child, parent) {
         return Some(Role::Cause);
     }

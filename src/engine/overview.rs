@@ -1,16 +1,18 @@
 //! The report around the findings: the cluster, each operator's state, what was checked and what to collect.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
 use super::context::Context;
 use super::link::Tree;
 use super::sighting::{Sighting, Site};
-use super::{chain, write_up};
+use super::{chain, outlook, readiness, write_up};
+use crate::model::catalog::Package;
 use crate::model::objects::{Csv, Pod, Resource};
 use crate::model::operator::{Operator, OperatorId};
 use crate::model::{Origin, Snapshot};
 use crate::repair::ActionKind;
-use crate::report::{Caveat, Cluster, Confidence, Finding, Muted, OperatorState, Report, SCHEMA_VERSION};
+use crate::report::{Caveat, Cluster, Confidence, Finding, Muted, NewerChannel, OperatorState, Report, SCHEMA_VERSION};
 use crate::rules::{Fact, Facts, Severity, template};
 use crate::words;
 
@@ -28,7 +30,7 @@ const COLLECT_WITH_KUBECTL: &[&str] = &[
 
 pub fn report<'a>(snapshot: &Snapshot, cx: &Context<'a>, trees: &[Tree<'a>], muted: &[Tree<'a>]) -> Report {
     let findings = write_up::findings(cx, trees);
-    let operators: Vec<_> = cx.chosen().collect();
+    let operators: Vec<_> = cx.chosen().filter(|_| !cx.options.only_foresees && !cx.is_imagined()).collect();
     let mut holding_up: BTreeMap<&OperatorId, Vec<&Sighting>> = BTreeMap::new();
     for seen in trees.iter().map(|tree| &tree.problem.seen) {
         seen.affected.iter().for_each(|id| holding_up.entry(id).or_default().push(seen));
@@ -41,9 +43,13 @@ pub fn report<'a>(snapshot: &Snapshot, cx: &Context<'a>, trees: &[Tree<'a>], mut
         } else {
             is_unread(snapshot, operator).then_some(Caveat::NotChecked)
         };
-        OperatorState { caveat, ..state(operator, holding_up.get(&operator.id).map_or(&[], Vec::as_slice)) }
+        OperatorState {
+            caveat,
+            newer_channel: newer_channel(cx, operator),
+            ..state(operator, holding_up.get(&operator.id).map_or(&[], Vec::as_slice))
+        }
     };
-    let mut unchecked = snapshot.coverage.unchecked.clone();
+    let mut unchecked = [snapshot.coverage.unchecked.clone(), cx.unjudged.take()].concat();
     unchecked.sort();
     unchecked.dedup();
     Report {
@@ -58,6 +64,9 @@ pub fn report<'a>(snapshot: &Snapshot, cx: &Context<'a>, trees: &[Tree<'a>], mut
         checked: checked(cx, &operators),
         collect: to_collect(cx, &findings, &operators),
         findings,
+        forecasts: outlook::forecasts(cx, trees),
+        routes: (!cx.options.catalogs.is_empty() || !cx.itineraries.is_empty()).then(Vec::new),
+        readiness: readiness::of(cx, trees),
         muted: muted.iter().map(muted_finding).collect(),
         unchecked,
     }
@@ -84,8 +93,18 @@ fn state(operator: &Operator, own: &[&Sighting]) -> OperatorState {
         running: operator.running_version().map(str::to_owned),
         severity,
         caveat: None,
+        newer_channel: None,
         chain: chain::of(operator, severity > Some(Severity::Info), &pods),
     }
+}
+
+/// The package server is not asked for this: it is told only where the answer is at hand.
+fn newer_channel(cx: &Context, operator: &Operator) -> Option<NewerChannel> {
+    let subscription = operator.subscription()?;
+    let sketch = || Some(Rc::new(Package::sketch(cx.offer_in_view(subscription)?)));
+    let package = cx.options.catalogs.package(&operator.id).cloned().or_else(sketch)?;
+    let own = Some(&subscription.spec.channel).filter(|it| !it.is_empty()).unwrap_or(&package.default_channel);
+    package.newer_channel(own).map(|(name, head)| NewerChannel { name: name.to_owned(), version: head.to_string() })
 }
 
 fn checked(cx: &Context, operators: &[&Operator]) -> Vec<String> {
@@ -114,7 +133,11 @@ fn to_collect(cx: &Context, findings: &[Finding], operators: &[&Operator]) -> Ve
         [] => operators.iter().all(has_no_pods),
         some => some.iter().any(|finding| finding.confidence == Confidence::Likely),
     };
-    if cx.origin() == Origin::Live || !is_thin {
+    if cx.origin() == Origin::Live
+        || cx.options.candidate.is_some()
+        || (failures.is_empty() && !cx.itineraries.is_empty())
+        || !is_thin
+    {
         return Vec::new();
     }
     // A fix that only reads is itself the request, and a more exact one.

@@ -11,6 +11,8 @@ pub struct Problem<'a> {
     pub seen: Sighting<'a>,
     pub(super) confidence: Confidence,
     pub(super) in_progress: bool,
+    /// Its rule's check is not run.
+    pub(super) is_final: bool,
     pub(super) wording: Wording,
     pub(super) cure: Cure,
 }
@@ -41,7 +43,12 @@ impl<'a> Problem<'a> {
         seen.ties.depends_on.extend(ties.depends_on);
         seen.ties.may_pass |= ties.may_pass;
         seen.ties.is_secondary |= ties.is_secondary;
-        Problem { seen, confidence, in_progress: false, wording, cure }
+        Problem { seen, confidence, in_progress: false, is_final: false, wording, cure }
+    }
+
+    /// For a failure that has yet to happen, where the rule's check would look for its traces.
+    pub fn foreseen(seen: Sighting<'a>, found: Assessment<'a>) -> Self {
+        Problem { is_final: true, ..Problem::new(seen, found) }
     }
 
     /// Reports it as work that is under way, which needs nothing yet.

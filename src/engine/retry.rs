@@ -15,7 +15,7 @@ pub fn after(cx: &Context, problem: &Problem) -> Vec<Repair> {
     let seen = &problem.seen;
     let has_failed = seen.plan().is_some_and(|plan| plan.status.phase == PlanPhase::Failed);
     match (seen.rule.retry, seen.site) {
-        _ if seen.severity == Severity::Info => Vec::new(),
+        _ if seen.severity == Severity::Info || seen.is_of_candidate() => Vec::new(),
         (_, Site::Extension) => of_extensions(cx, problem),
         _ if seen.is_under_v1() => Vec::new(),
         (_, Site::Csv(csv)) if csv.will_not_be_retried() => vec![Repair::RetryCsv(Target::of(csv))],

@@ -1,11 +1,13 @@
 //! One place where a rule seems to apply, before anything has been checked.
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
 use regex::regex;
 
 use super::context::Context;
 use crate::model::Kind;
+use crate::model::bundle::Bundle;
 use crate::model::objects::{ClusterExtension, Csv, CustomObject, InstallPlan, ObjectRef, Pod, Requirement, Resource};
 use crate::model::operator::{Operator, OperatorId};
 use crate::report::Evidence;
@@ -16,6 +18,8 @@ use crate::rules::{Fact, Facts, Rule, RuleId, Severity, template};
 pub enum Site<'a> {
     /// A plan's error, or something in its bundle that will become one. The plan itself need not be in view.
     Plan(Option<&'a InstallPlan>),
+    /// A release that nobody has begun to upgrade to.
+    Candidate,
     Csv(&'a Csv),
     Requirement(&'a Csv, &'a Requirement),
     /// The status of an OLM v1 object.
@@ -46,6 +50,8 @@ pub struct Sighting<'a> {
     pub has_stopped: bool,
     /// The rule that takes over if this one is mistaken. Set where the message is sure to tell of a failure.
     pub fallback: Option<RuleId>,
+    /// The bundle in which it is foreseen.
+    pub proposal: Option<Rc<Bundle>>,
     pub ties: Ties,
 }
 
@@ -66,9 +72,22 @@ pub struct Ties {
 
 impl<'a> Sighting<'a> {
     pub fn new(rule: &'a Rule, site: Site<'a>) -> Self {
-        let (facts, evidence, operator, affected, fallback, ties) = <_>::default();
+        let (facts, evidence, operator, affected, fallback, proposal, ties) = <_>::default();
         let (severity, is_loose, has_stopped) = (rule.severity, false, false);
-        Sighting { rule, site, severity, facts, evidence, operator, affected, is_loose, has_stopped, fallback, ties }
+        Sighting {
+            rule,
+            site,
+            severity,
+            facts,
+            evidence,
+            operator,
+            affected,
+            is_loose,
+            has_stopped,
+            fallback,
+            proposal,
+            ties,
+        }
     }
 
     pub fn about(cx: &Context<'a>, rule: RuleId, operator: &'a Operator<'a>, site: Site<'a>) -> Self {
@@ -164,6 +183,23 @@ impl<'a> Sighting<'a> {
 
     pub fn plan(&self) -> Option<&'a InstallPlan> {
         if let Site::Plan(plan) = self.site { plan } else { None }
+    }
+
+    /// The manifests that are, or would be, refused.
+    pub fn bundle(&self, cx: &Context) -> Option<Rc<Bundle>> {
+        self.proposal.clone().or_else(|| Some(cx.bundle(self.plan()?)))
+    }
+
+    /// The CSV that fails, or that would.
+    pub fn csv(&self) -> Option<&Csv> {
+        match self.site {
+            Site::Csv(csv) => Some(csv),
+            _ => self.proposal.as_ref()?.get(self.fact(Fact::Csv)),
+        }
+    }
+
+    pub fn is_of_candidate(&self) -> bool {
+        matches!(self.site, Site::Candidate)
     }
 
     pub fn stops_plan(&self) -> bool {

@@ -12,7 +12,7 @@ use crate::model::Stored;
 use crate::model::objects::{CatalogSource, ObjectRef, OperatorGroup, Resource};
 use crate::repair::{self, Remedy, Repair, Target};
 use crate::report::{Confidence, Finding};
-use crate::rules::{Changes, Fact, Severity, TableStep, template};
+use crate::rules::{Actor, Changes, Fact, Risk, Severity, TableStep, template};
 
 /// A summary names this many of the values that a fact has added up to.
 const MAX_TALLIED: usize = 3;
@@ -46,7 +46,9 @@ fn finding<'a>(cx: &Context<'a>, tree: &Tree<'a>, repairs: Option<Vec<Repair>>) 
     let confirm = fitting(seen, &rule.confirm, &rule.under_v1.confirm)
         .iter()
         .map(|it| template::command(it, &seen.facts, &cx.oc()));
-    let confirm = confirm.filter(|command| *confidence == Confidence::Likely && (command.is_runnable || cx.is_paste()));
+    let confirm = confirm.filter(|command| {
+        *confidence == Confidence::Likely && !cx.is_imagined() && (command.is_runnable || cx.is_paste())
+    });
     Finding {
         rule: seen.rule.id.clone(),
         severity: seen.severity,
@@ -58,7 +60,7 @@ fn finding<'a>(cx: &Context<'a>, tree: &Tree<'a>, repairs: Option<Vec<Repair>>) 
         subject: seen.subject(),
         summary: summary(&tree.problem),
         explanation: sentences.collect::<Vec<_>>().join(" "),
-        acts: seen.rule.acts,
+        acts: if cx.is_imagined() { Actor::Vendor } else { seen.rule.acts },
         blocks: seen.rule.blocks,
         evidence: seen.evidence.clone(),
         confirm: confirm.map(|command| command.text).collect(),
@@ -86,7 +88,9 @@ pub fn summary(Problem { seen, wording, .. }: &Problem) -> String {
 
 /// What the admin should know of the operator, whatever the failure.
 fn situation(cx: &Context, seen: &Sighting) -> Vec<String> {
-    let Some(operator) = seen.operator.filter(|_| seen.severity == Severity::Error) else { return Vec::new() };
+    let Some(operator) = seen.operator.filter(|_| seen.severity == Severity::Error && !seen.is_of_candidate()) else {
+        return Vec::new();
+    };
     if let Some(installed) = operator.extension.and_then(|it| it.installed_version()) {
         return Vec::from_iter(match (operator.outdated_pod(), operator.running_version()) {
             (Some(pod), running) => Some(format!(
@@ -123,6 +127,12 @@ fn complete_fix(cx: &Context, tree: &Tree, peers: &[&Tree]) -> Vec<Repair> {
 fn own_repairs(cx: &Context, tree: &Tree) -> Vec<Repair> {
     let Problem { seen, cure, .. } = &tree.problem;
     let pods = tree.causes.iter().filter(|cause| cause.problem.seen.is_pod_trouble());
+    if cx.is_imagined() {
+        return vec![Repair::by_hand(
+            Risk::Safe,
+            template::prose(seen.rule.for_vendor.as_deref().unwrap_or_default(), &seen.facts),
+        )];
+    }
     let mut repairs = Vec::new();
     pods.flat_map(|cause| own_repairs(cx, cause)).for_each(|repair| repair.add_to(&mut repairs));
     match &cure.repairs {

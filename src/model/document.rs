@@ -3,7 +3,9 @@
 use std::cell::Cell;
 use std::fmt;
 
+use regex::regex;
 use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
 /// The API server refuses objects over 3 MiB.
@@ -48,9 +50,19 @@ pub fn parse(text: &str) -> Result<Value, Refusal> {
     })
 }
 
+/// The documents of a file of manifests, without the empty ones.
+pub fn each_in(text: &str) -> impl Iterator<Item = Result<Value, Refusal>> {
+    let texts: Vec<&str> =
+        match serde_json::Deserializer::from_str(text).into_iter::<&RawValue>().collect::<Result<Vec<_>, _>>() {
+            Ok(values) => values.into_iter().map(RawValue::get).collect(),
+            Err(_) => regex!(r"(?m)^---[ \t]*(#.*)?\r?$").split(text).collect(),
+        };
+    texts.into_iter().map(parse).filter(|document| !matches!(document, Ok(Value::Null)))
+}
+
 /// The YAML parser takes in a whole document before any of it can be counted, and in a time that grows with the
 /// square of its brackets' depth. Brackets within strings count here too, so there is room for those.
-fn check_before_yaml(text: &str) -> Result<(), Refusal> {
+pub fn check_before_yaml(text: &str) -> Result<(), Refusal> {
     let (mut separators, mut depth, mut previous) = (0, 0_usize, 0);
     for byte in text.bytes() {
         separators += usize::from(matches!(byte, b',' | b'\n' | b'[' | b'{'));
@@ -116,6 +128,10 @@ impl<'de> Visitor<'de> for Bounded<'_> {
 
     scalars!(visit_bool: bool, visit_i64: i64, visit_u64: u64, visit_f64: f64, visit_str: &str);
 
+    fn visit_u128<E: de::Error>(self, huge: u128) -> Result<Value, E> {
+        Ok((huge as f64).into())
+    }
+
     fn visit_unit<E: de::Error>(self) -> Result<Value, E> {
         Ok(Value::Null)
     }
@@ -131,6 +147,13 @@ impl<'de> Visitor<'de> for Bounded<'_> {
     fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Value, A::Error> {
         let mut fields = Map::new();
         while let Some((key, value)) = entries.next_entry_seed(self, self)? {
+            if key == "<<" {
+                let merged = if let Value::Array(maps) = value { maps } else { vec![value] };
+                for (key, value) in merged.iter().filter_map(Value::as_object).flatten() {
+                    fields.entry(key).or_insert_with(|| value.clone());
+                }
+                continue;
+            }
             fields.insert(key.as_str().map_or_else(|| key.to_string(), str::to_owned), value);
         }
         Ok(fields.into())

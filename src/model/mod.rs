@@ -3,13 +3,16 @@
 
 pub mod access;
 pub mod bundle;
+pub mod catalog;
 pub mod coverage;
 pub mod document;
 pub mod duration;
+pub mod gains;
 mod grouping;
-mod lenient;
+pub mod lenient;
 pub mod log;
 mod lookup;
+pub mod mirrors;
 pub mod objects;
 pub mod operator;
 pub mod quantity;

@@ -99,6 +99,16 @@ impl<'a> Operator<'a> {
         self.csvs.iter().copied().rfind(|csv| matches!(csv.status.phase, CsvPhase::Succeeded | CsvPhase::Replacing))
     }
 
+    /// The CSV that OLM would upgrade from, whether or not its pods are well.
+    pub fn installed_csv(&self) -> Option<&'a Csv> {
+        let has_run = |csv: &&Csv| matches!(csv.status.phase, CsvPhase::Succeeded | CsvPhase::Replacing);
+        self.csvs.iter().copied().rfind(has_run).or(self.csvs.first().copied())
+    }
+
+    pub fn installed_version(&self) -> Option<&'a str> {
+        self.extension.map_or_else(|| self.installed_csv().map(Csv::version), ClusterExtension::installed_version)
+    }
+
     pub fn running_version(&self) -> Option<&'a str> {
         match self.extension {
             Some(_) if self.is_down => None,
@@ -199,7 +209,8 @@ impl<'a> Operator<'a> {
 
     /// Whether a CSV of this name is, or would be, one of its own.
     pub fn claims_csv(&self, name: &str) -> bool {
-        self.csv(name).is_some() || package_of_csv_name(name) == self.id.package
+        let stem = package_of_csv_name(name);
+        stem == self.id.package || self.csvs.iter().any(|csv| package_of_csv_name(csv.name()) == stem)
     }
 
     /// The names of the CRDs that any of its CSVs owns.

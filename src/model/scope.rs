@@ -6,6 +6,8 @@ pub struct Scope {
     pub namespace: Option<String>,
     /// The packages to look at; empty for all.
     pub operators: Vec<String>,
+    /// The cluster's own upgrade is planned, so the use of its APIs matters.
+    pub plans_cluster_upgrade: bool,
 }
 
 impl Scope {

@@ -52,6 +52,8 @@ pub struct Snapshot {
     pub is_selected: bool,
     /// It was saved by release 0.1.0, which left formats and some other constraints out of schemas.
     pub has_abridged_schemas: bool,
+    /// There is no cluster: this is the release that an imagined one has just installed.
+    pub imagined_from: Option<Rc<Bundle>>,
     pub cluster: Cluster,
     pub inputs: Vec<Input>,
     /// The names of the Node objects in the input. Pods name more.

@@ -127,6 +127,11 @@ kinds! {
     ClusterCatalog, cluster_catalogs, "ClusterCatalog", "olm.operatorframework.io/v1", "clustercatalogs", false;
     ClusterVersion, cluster_versions, "ClusterVersion", "config.openshift.io/v1", "clusterversions", false;
     ClusterOperator, cluster_operators, "ClusterOperator", "config.openshift.io/v1", "clusteroperators", false;
+    ApiRequestCount, request_counts, "APIRequestCount", "apiserver.openshift.io/v1", "apirequestcounts", false;
+    DigestMirrors, digest_mirrors, "ImageDigestMirrorSet", "config.openshift.io/v1", "imagedigestmirrorsets", false;
+    TagMirrors, tag_mirrors, "ImageTagMirrorSet", "config.openshift.io/v1", "imagetagmirrorsets", false;
+    ContentSourcePolicy, source_policies, "ImageContentSourcePolicy", "operator.openshift.io/v1alpha1",
+        "imagecontentsourcepolicies", false;
     Crd, crds, "CustomResourceDefinition", "apiextensions.k8s.io/v1", "customresourcedefinitions", false;
     ApiService, api_services, "APIService", "apiregistration.k8s.io/v1", "apiservices", false;
     ValidatingWebhooks, validating, "ValidatingWebhookConfiguration", "admissionregistration.k8s.io/v1",
@@ -167,6 +172,13 @@ impl Kind {
 }
 
 impl Objects {
+    /// Takes the place of any object of that name, as a cluster would hold it.
+    pub fn replace<T: Stored>(&mut self, mut object: T) {
+        object.metadata_mut().source = Source::default();
+        T::shelf_mut(self)
+            .insert((object.namespace().to_owned(), object.name().to_owned(), String::new()), Box::new(object));
+    }
+
     fn insert<T: Stored>(&mut self, mut object: T, source: Source) {
         object.metadata_mut().source = source;
         let duplicate = shelve(T::shelf_mut(self), object.reference(), object);

@@ -23,6 +23,7 @@ pub struct View<'a> {
     /// By their namespace and the name of the object that they are about.
     events: BTreeMap<(&'a str, &'a str), Vec<&'a Event>>,
     logs: BTreeMap<&'a ContainerRef, &'a Log>,
+    packages: BTreeMap<&'a str, Vec<&'a PackageManifest>>,
 }
 
 impl<'a> View<'a> {
@@ -32,7 +33,11 @@ impl<'a> View<'a> {
             events.entry((event.namespace(), event.involved_object.name.as_str())).or_default().push(event);
         }
         let logs = snapshot.logs.iter().filter_map(|log| Some((log.container.as_ref()?, log))).collect();
-        View { snapshot, unanswered: RefCell::default(), answered: RefCell::default(), events, logs }
+        let mut packages: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        snapshot
+            .all::<PackageManifest>()
+            .for_each(|it| packages.entry(it.status.package_name.as_str()).or_default().push(it));
+        View { snapshot, unanswered: RefCell::default(), answered: RefCell::default(), events, logs, packages }
     }
 
     pub fn unanswered(&self) -> BTreeSet<Lookup> {
@@ -53,6 +58,15 @@ impl<'a> View<'a> {
 
     pub fn now(&self) -> Option<jiff::Timestamp> {
         self.snapshot.now
+    }
+
+    /// The release that is installed, if the cluster is only imagined.
+    pub fn imagined_from(&self) -> Option<&'a Bundle> {
+        self.snapshot.imagined_from.as_deref()
+    }
+
+    pub fn is_imagined(&self) -> bool {
+        self.imagined_from().is_some()
     }
 
     pub fn has_whole_schemas(&self) -> bool {
@@ -195,7 +209,12 @@ impl<'a> View<'a> {
     pub fn offers(&self, subscription: &Subscription) -> Vec<&'a PackageManifest> {
         let name = &subscription.spec.name;
         self.ask(Lookup::Package { namespace: subscription.namespace().to_owned(), name: name.clone() });
-        self.in_view::<PackageManifest>().filter(|it| it.status.package_name == *name).collect()
+        self.packages.get(name.as_str()).cloned().unwrap_or_default()
+    }
+
+    /// Its own catalog's offer, if that happens to have been read.
+    pub fn offer_in_view(&self, subscription: &Subscription) -> Option<&'a PackageManifest> {
+        self.packages.get(subscription.spec.name.as_str())?.iter().copied().find(|it| it.serves(subscription))
     }
 
     /// The packages in view, those of the Subscription's own catalog among them.

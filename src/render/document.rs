@@ -14,6 +14,8 @@ pub enum Block {
     Command(String),
     /// Lines whose columns matter.
     Figure(Vec<Line>),
+    /// The names of its columns, and its rows.
+    Table(&'static [&'static str], Vec<Vec<Line>>),
 }
 
 #[derive(Clone, Copy)]

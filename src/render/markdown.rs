@@ -43,6 +43,13 @@ fn blocks(page: &mut String, body: &[Block], level: usize) {
             Block::Prose(line) => *page += &format!("{}\n", inline(line)),
             Block::Quote(text) => *page += &fenced("text", text),
             Block::Command(command) => *page += &fenced("sh", command),
+            Block::Table(columns, rows) => {
+                *page += &format!("| {} |\n|{}\n", columns.join(" | "), "---|".repeat(columns.len()));
+                for row in rows {
+                    let cells: Vec<_> = row.iter().map(|cell| inline(&cell.plain().replace('|', "¦").into())).collect();
+                    *page += &format!("| {} |\n", cells.join(" | "));
+                }
+            }
             Block::Figure(lines) => {
                 *page += &fenced("text", &lines.iter().map(Line::plain).collect::<Vec<_>>().join("\n"));
             }

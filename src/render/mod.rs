@@ -6,8 +6,10 @@ mod chain;
 mod document;
 mod finding;
 mod json;
+mod junit;
 mod markdown;
 mod overview;
+mod planning;
 #[cfg(test)]
 mod published;
 pub mod rules;
@@ -20,6 +22,7 @@ use crate::model::Scope;
 use crate::redact::Redactor;
 use crate::repair::Client;
 use crate::report::Report;
+use crate::rules::Severity;
 
 #[derive(Clone, Copy)]
 pub enum Format<'a> {
@@ -29,6 +32,10 @@ pub enum Format<'a> {
     },
     Markdown,
     Json,
+    /// A finding of `fails_at` or worse is a failure.
+    Junit {
+        fails_at: Option<Severity>,
+    },
     Script {
         scope: &'a Scope,
         client: &'a Client,
@@ -42,6 +49,7 @@ pub fn report(mut report: Report, redactor: &Redactor, format: Format) -> String
         Format::Text { width } => text::write(&overview::document(&report), width),
         Format::Markdown => markdown::write(&overview::document(&report)),
         Format::Json => json::write(&report),
+        Format::Junit { fails_at } => junit::write(&report, fails_at),
         Format::Script { scope, client } => script::render(&report, scope, client),
     }
 }

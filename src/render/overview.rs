@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::document::{Block, Line, Tone};
-use super::finding;
+use super::{finding, planning};
 use crate::model::coverage::Gap;
 use crate::report::{Caveat, Finding, OperatorName, OperatorState, Report};
 use crate::rules::Severity;
@@ -14,11 +14,15 @@ pub fn document(report: &Report) -> Vec<Block> {
         report.operators.iter().map(|operator| (&operator.name, operator)).collect();
     let home = home(report);
     let mut document = vec![summary(report, home)];
+    document.extend(report.readiness.iter().map(planning::readiness));
+    document.extend(report.routes.iter().flatten().filter_map(|route| planning::route(route, home)));
     for finding in &report.findings {
         let stuck = finding.affected.iter().filter(|_| is_problem(finding) || finding.in_progress);
         let chains = stuck.filter_map(|name| undrawn.remove(name)).filter(|operator| !operator.chain.is_empty());
         document.push(finding::section(finding, home, &chains.collect::<Vec<_>>()));
     }
+    document.extend(report.forecasts.iter().map(planning::forecast));
+    undrawn.retain(|_, _| report.forecasts.is_empty() && report.readiness.is_none());
     let is_unsure = has_broken_reads(report);
     let others: Vec<Line> = undrawn.values().map(|operator| one_line(operator, home, is_unsure)).collect();
     document.extend((!others.is_empty()).then_some(Block::Figure(others)));
@@ -114,7 +118,12 @@ fn one_line(operator: &OperatorState, home: Option<&str>, is_unsure: bool) -> Li
     let place =
         if namespace.is_empty() || home == Some(namespace) { String::new() } else { format!(" in {namespace}") };
     let pointer = if operator.severity.is_some() { " (see above)" } else { "" };
-    label.and(Tone::Plain, format!(" {package} {version}")).and(Tone::Faint, place + pointer)
+    let newer = operator
+        .newer_channel
+        .iter()
+        .map(|it| format!(" (channel {} has {})", it.name, it.version))
+        .collect::<String>();
+    label.and(Tone::Plain, format!(" {package} {version}")).and(Tone::Faint, place + pointer + &newer)
 }
 
 /// One line for each reason, since a missing permission usually hides many things at once.
@@ -156,7 +165,7 @@ mod tests {
 
     fn operator(package: &str, severity: Option<Severity>, chain: Vec<Link>) -> OperatorState {
         let name = OperatorName { namespace: "shop".into(), package: package.into(), extension: None };
-        OperatorState { name, running: Some("1.0.0".into()), severity, caveat: None, chain }
+        OperatorState { name, running: Some("1.0.0".into()), severity, caveat: None, newer_channel: None, chain }
     }
 
     fn link(kind: &str, name: &str, state: &str, mark: Option<Mark>, children: Vec<Link>) -> Link {

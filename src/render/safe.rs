@@ -3,10 +3,11 @@
 //! The structs are taken apart in full, so that a new field does not compile until it is handled here.
 
 use crate::model::coverage::Unchecked;
+use crate::model::gains::Gains;
 use crate::model::objects::ObjectRef;
 use crate::redact::Redactor;
 use crate::repair::{Alternative, Fix};
-use crate::report::{Cluster, Evidence, Finding, Link, Muted, OperatorName, OperatorState, Report};
+use crate::report::*;
 
 pub fn redact(report: &mut Report, redactor: &Redactor) {
     Pass(redactor).report(report);
@@ -24,16 +25,41 @@ impl Pass<'_> {
     }
 
     fn report(&self, report: &mut Report) {
-        let Report { schema_version: _, namespace, cluster, findings, muted, operators, checked, unchecked, collect } =
-            report;
+        let Report {
+            schema_version: _,
+            namespace,
+            cluster,
+            findings,
+            forecasts,
+            routes,
+            readiness,
+            muted,
+            operators,
+            checked,
+            unchecked,
+            collect,
+        } = report;
         let Cluster { server, kubernetes, openshift } = cluster;
         self.texts([namespace, server, kubernetes, openshift].into_iter().flatten().chain(checked));
         self.commands(collect);
         findings.iter_mut().for_each(|finding| self.finding(finding));
-        for OperatorState { name, running, severity: _, caveat: _, chain } in operators {
+        for OperatorState { name, running, severity: _, caveat: _, newer_channel, chain } in operators {
+            newer_channel.iter_mut().for_each(|NewerChannel { name, version }| self.texts([name, version]));
             self.operator(name);
             self.texts(running);
             self.links(chain);
+        }
+        for Forecast { namespace, operator, from, to, olm: _, outcome: _, gains } in forecasts {
+            self.texts([operator, to].into_iter().chain(namespace).chain(from));
+            for Gains { rights, crds, webhooks, accesses: _ } in gains.iter_mut() {
+                self.texts(rights.iter_mut().chain(crds).chain(webhooks));
+            }
+        }
+        routes.iter_mut().flatten().for_each(|route| self.route(route));
+        for row in readiness.iter_mut().flat_map(|Readiness { openshift: _, kubernetes: _, operators }| operators) {
+            let OperatorReadiness { name, installed, standing: _, version, channel, rules: _ } = row;
+            self.operator(name);
+            self.texts([installed, version, channel].into_iter().flatten());
         }
         for Muted { rule: _, namespace, operator, summary } in muted {
             self.texts([summary].into_iter().chain(namespace).chain(operator));
@@ -41,6 +67,15 @@ impl Pass<'_> {
         for Unchecked { what, why, gap: _ } in unchecked {
             self.texts([what, why]);
         }
+    }
+
+    fn route(&self, route: &mut Route) {
+        let Route { namespace, operator, installed, version, channels, reaches: _, hops, deprecations } = route;
+        self.texts([namespace, operator, installed, version].into_iter().chain(channels));
+        for Hop { channel, csv, version, forecast: _, rules: _, before } in hops {
+            self.texts([channel, csv, version].into_iter().chain(before));
+        }
+        deprecations.iter_mut().for_each(|Deprecation { what, message }| self.texts([what, message]));
     }
 
     fn finding(&self, finding: &mut Finding) {

@@ -52,6 +52,22 @@ impl Page {
                 command.lines().for_each(|line| self.line(margin, &line.cyan().to_string()));
             }
             Block::Figure(lines) => lines.iter().for_each(|line| self.line(&margin, &paint(line).replace('\n', " "))),
+            Block::Table(columns, rows) => self.table(&margin, columns, rows),
+        }
+    }
+
+    fn table(&mut self, margin: &str, columns: &[&str], rows: &[Vec<Line>]) {
+        let header = columns.iter().map(|name| paint(&Line::new(Tone::Faint, name.to_uppercase()))).collect();
+        let cells = |row: &Vec<Line>| row.iter().map(|cell| paint(cell).replace('\n', " ")).collect();
+        let rows: Vec<Vec<String>> = [header].into_iter().chain(rows.iter().map(cells)).collect();
+        let widest = |column: usize| rows.iter().map(|row| display_width(&row[column])).max().unwrap_or(0);
+        let widths: Vec<_> = (0..columns.len()).map(widest).collect();
+        for row in &rows {
+            let padded = row
+                .iter()
+                .zip(&widths)
+                .map(|(cell, width)| format!("{cell}{}", " ".repeat(width + 2 - display_width(cell))));
+            self.line(margin, padded.collect::<String>().trim_end());
         }
     }
 

@@ -102,7 +102,7 @@ impl Action {
         }
     }
 
-    pub(super) fn by_hand(risk: Risk, title: impl Into<String>) -> Self {
+    pub fn by_hand(risk: Risk, title: impl Into<String>) -> Self {
         Action::advice(risk, title, None)
     }
 

@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::target::Target;
 use crate::model::access::Access;
+use crate::model::objects::Crd;
 use crate::model::operator::OperatorId;
 use crate::rules::Risk;
 
@@ -35,6 +36,11 @@ pub enum Repair {
     },
     /// Make objects readable again that are stored in a version which their CRD no longer has.
     RestoreVersion {
+        crd: String,
+        version: String,
+    },
+    /// Stop serving a version of a CRD, so that OLM does not read its objects at it.
+    StopServing {
         crd: String,
         version: String,
     },
@@ -151,6 +157,8 @@ pub struct Blocker {
     pub is_named_by_olm: bool,
     /// If its vendor documents deleting it, a sentence that says so.
     pub documented: Option<String>,
+    /// The CRD that is to replace it, if that is in view.
+    pub next: Option<Crd>,
 }
 
 impl Blocker {
@@ -160,11 +168,11 @@ impl Blocker {
     }
 }
 
-/// Who is trying to replace a CRD.
-#[derive(Clone, Debug, PartialEq)]
+/// Whether anything would create a CRD again that the fix has deleted.
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Successor {
-    /// The operator's current plan, whose bundle may be in view.
-    Plan(OperatorId),
-    /// The operator itself or OLM v1, either of which keeps trying; or someone whom a paste does not name.
-    Other,
+    /// A plan that the fix runs; or the operator itself or OLM v1, either of which keeps trying.
+    Comes,
+    /// An upgrade that nobody has begun, and that the fix must not.
+    Waits,
 }

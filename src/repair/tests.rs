@@ -78,9 +78,14 @@ pub fn ledger() -> OperatorId {
 }
 
 pub fn drop_version(crd: &str, is_named_by_olm: bool) -> Repair {
-    let blockers =
-        vec![Blocker { crd: crd.into(), versions: vec!["v1alpha1".into()], is_named_by_olm, documented: None }];
-    Repair::DropStoredVersions { blockers, successor: Successor::Plan(ledger()) }
+    let blockers = vec![Blocker {
+        crd: crd.into(),
+        versions: vec!["v1alpha1".into()],
+        is_named_by_olm,
+        documented: None,
+        next: None,
+    }];
+    Repair::DropStoredVersions { blockers, successor: Successor::Comes }
 }
 
 pub fn grant(verb: &str, resource: &str) -> Repair {
@@ -167,8 +172,8 @@ fn objects_are_restored_after_the_plan_has_recreated_their_crd() {
 fn a_pasted_failure_gets_the_vendors_remedy_after_a_look() {
     let fix = |documented: Option<&str>| {
         let (crd, versions, documented) = (CRD.into(), vec!["v1alpha1".into()], documented.map(Into::into));
-        let blockers = vec![Blocker { crd, versions, is_named_by_olm: true, documented }];
-        remedy(&Snapshot::default(), &[Repair::DropStoredVersions { blockers, successor: Successor::Other }]).fix
+        let blockers = vec![Blocker { crd, versions, is_named_by_olm: true, documented, next: None }];
+        remedy(&Snapshot::default(), &[Repair::DropStoredVersions { blockers, successor: Successor::Comes }]).fix
     };
     assert_eq!(outline(&fix(Some("The vendor says so."))), "Look BackUp DeleteCrd AwaitCrd Restore");
     assert_eq!(outline(&fix(None)), "Look BackUp Rewrite MoveFieldOwners Prune");

@@ -163,6 +163,8 @@ pub struct Rule {
     pub fix: Vec<TableStep>,
     #[serde(default)]
     pub under_v1: UnderV1,
+    /// A template for what to change in the bundle, when the failure is foreseen with no cluster.
+    pub for_vendor: Option<String>,
     /// The step that ends any fix for it.
     pub retry: Option<Retry>,
     #[serde(default)]

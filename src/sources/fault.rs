@@ -41,6 +41,14 @@ pub enum Fault {
     NewerEvidence { saved: u32, known: u32 },
     #[error("the saved evidence in it is cut short or damaged (at line {})", .0.line())]
     DamagedEvidence(serde_json::Error),
+    #[error("{0}, so it is not a bundle")]
+    NoBundle(String),
+    #[error("it has no package, channel or bundle, so it is not a file-based catalog")]
+    NoCatalog,
+    #[error("in {0}, {1}")]
+    InFile(String, Box<Fault>),
+    #[error("{0}")]
+    Registry(String),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
@@ -63,6 +71,12 @@ pub enum Limit {
     TarHeader,
     #[error("they came long before their operator in the input, and were over the limit of what is held back")]
     Deferred,
+    #[error("it unpacks to more than the limit")]
+    Unpacked,
+    #[error("it has more than the limit of {} MiB or {} files", limits::BUNDLE_BYTES >> 20, limits::BUNDLE_FILES)]
+    Bundle,
+    #[error("an entry in it is larger than the limit of {} MiB", limits::CATALOG_ENTRY_BYTES >> 20)]
+    CatalogEntry,
 }
 
 impl Fault {

@@ -1,4 +1,4 @@
-//! What `-f` reads at most. `docs/tickets.md` lists the same limits.
+//! What is read at most. `docs/tickets.md` and `docs/upgrades.md` list the same limits.
 
 /// A YAML or JSON file is held in memory whole, and so is a zip archive that is not a file of its own.
 pub const FILE_BYTES: usize = 256 << 20;
@@ -20,3 +20,12 @@ pub const TAR_HEADER_BYTES: u64 = 1 << 20;
 pub const XZ_MEMORY_KIB: u32 = 200 << 10;
 /// The damaged files that are named one by one.
 pub const UNCHECKED_ENTRIES: usize = 100;
+
+/// The files of a bundle, and what its image or its archive may unpack to.
+pub const BUNDLE_BYTES: u64 = 64 << 20;
+pub const BUNDLE_FILES: usize = 10_000;
+pub const BUNDLE_IMAGE_BYTES: u64 = 1 << 30;
+/// The layers of a catalog's image, and what each may unpack to.
+pub const CATALOG_IMAGE_BYTES: u64 = 16 << 30;
+/// One package, channel or bundle of a catalog.
+pub const CATALOG_ENTRY_BYTES: usize = 64 << 20;

@@ -14,7 +14,7 @@ fn a_sound_waiting_plan_is_a_note_that_says_what_was_checked() {
     let report = Cluster::healthy().waiting_for(&[same_crd()]).diagnose();
     report.assert_quiet();
     assert_eq!(rules(&report.findings), ["approval-pending"]);
-    assert!(report.findings[0].says(&["checked for dropped stored versions"]).commands().contains("approved"));
+    assert!(report.findings[0].says(&["Its bundle was checked"]).commands().contains("approved"));
 }
 
 #[test]

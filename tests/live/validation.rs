@@ -122,6 +122,7 @@ fn refused_by_plugin(name: &str, new: &Value, widgets: &[Value]) -> BTreeSet<Str
     parts.crd["status"] = json!({"storedVersions": ["v1"], "conditions": [{"type": "Established", "status": "True"}]});
     parts.plan["spec"]["approved"] = false.into();
     parts.plan["status"]["phase"] = "RequiresApproval".into();
+    parts.plan["status"]["plan"][1]["status"] = "Unknown".into();
     parts.plan["status"]["plan"][1]["resource"]["manifest"] = new.to_string().into();
     let mut items: Vec<Value> = parts.objects().into_iter().chain(widgets).cloned().collect();
     items.iter_mut().for_each(|object| object["metadata"]["resourceVersion"] = "1".into());

@@ -98,7 +98,7 @@ fn write(directory: &Path, file: &str, content: &str) {
 }
 
 /// Writes a private CA (`ca`), and the server's (`tls`) and an admin's (`client`) certificates from it.
-fn write_certificates(directory: &Path) -> Result<(), rcgen::Error> {
+pub fn write_certificates(directory: &Path) -> Result<(), rcgen::Error> {
     use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
 
     let mut authority = CertificateParams::default();

@@ -23,4 +23,5 @@ mod users;
 
 pub use api::Api;
 pub use cluster::{Cluster, eventually};
+pub use control_plane::write_certificates;
 pub use users::{AuditEvent, User};

@@ -79,6 +79,22 @@ pub fn version_not_served<'a>(cx: &Context<'a>, seen: &Sighting<'a>) -> Verdict<
     found.confirmed_if(!seen.has_stopped)
 }
 
+/// The plan can end Complete, and the CSV's requirements can be stale, but the CRD's own condition is always there.
+pub fn detect_refused_names<'a>(cx: &Context<'a>) -> Vec<Problem<'a>> {
+    let of_operator = |operator: &'a Operator<'a>| {
+        let refused =
+            cx.crds_of(operator).into_iter().filter(|crd| crd.status.conditions.if_false("NamesAccepted").is_some());
+        let site = operator
+            .plan
+            .filter(|plan| plan.status.phase != PlanPhase::Complete)
+            .map_or(Site::Elsewhere, |it| Site::Plan(Some(it)));
+        refused.map(move |crd| {
+            Sighting::about(cx, rule::CRD_NOT_ESTABLISHED, operator, site).with(Fact::Crd, crd.name()).into()
+        })
+    };
+    cx.chosen().filter(|operator| !operator.is_settled()).flat_map(of_operator).collect()
+}
+
 pub fn not_established<'a>(cx: &Context<'a>, seen: &Sighting<'a>) -> Verdict<'a> {
     let Some(crd) = cx.whole_crd(seen.fact(Fact::Crd)) else { return Verdict::likely() };
     let mut found = Assessment::default();
@@ -87,5 +103,32 @@ pub fn not_established<'a>(cx: &Context<'a>, seen: &Sighting<'a>) -> Verdict<'a>
         None if crd.status.conditions.if_true("Established").is_some() => return Verdict::Over,
         None => found.may_pass_if(cx.is_young(crd.metadata.creation_timestamp)),
     }
+    let others = cx
+        .crds_in_group(&crd.spec.group)
+        .into_iter()
+        .filter(|it| it.status.conditions.if_false("NamesAccepted").is_none());
+    others.into_iter().find(|other| name_clash(cx, &mut found, crd, other));
     found.confirmed()
+}
+
+/// If `holder` has one of the CRD's names, says so and what it would take to retire it.
+pub fn name_clash(cx: &Context, found: &mut Assessment, crd: &Crd, holder: &Crd) -> bool {
+    let Some(name) = crd.spec.names.clash(&holder.spec.names).filter(|_| holder.name() != crd.name()) else {
+        return false;
+    };
+    found.learn(Fact::Holder, holder.name());
+    found.show(holder.reference(), format!("has the name {name}, which {} asks for too", crd.name()));
+    let cost = match cx.census(holder.name()) {
+        Some(Census::Counted(0)) => "It has no objects".to_owned(),
+        Some(Census::Counted(count)) => {
+            format!("That deletes its {}, so back them up first", words::count(*count, "object"))
+        }
+        _ => "That deletes any objects that it has, so back them up first".to_owned(),
+    };
+    let deletion = format!("{} delete {}", cx.oc(), Target::of(holder));
+    found.repair([Repair::by_hand(
+        Risk::DataLoss,
+        format!("If nothing needs {}, delete it: `{deletion}`. {cost}", holder.name()),
+    )]);
+    true
 }

@@ -1,6 +1,6 @@
 //! CRDs and the objects that are stored under them.
 
-mod availability;
+pub mod availability;
 pub mod both_olms;
 mod conversion;
 mod migration;
@@ -9,14 +9,20 @@ mod ownership;
 mod schemas;
 pub mod stored_versions;
 mod terminating;
-mod validation;
+pub mod upgrade_safety;
+pub mod validation;
 
 use super::prelude::*;
 
 pub const FAMILY: Family = Family {
     table: include_str!("rules.yaml"),
     readers: &[conversion::failed_lists],
-    detectors: &[stored_versions::detect_stale, terminating::detect, both_olms::detect],
+    detectors: &[
+        stored_versions::detect_stale,
+        terminating::detect,
+        both_olms::detect,
+        availability::detect_refused_names,
+    ],
     checks: &[
         (rule::CRD_STORED_VERSION_REMOVED, stored_versions::removed),
         (rule::CRD_STORED_VERSION_STALE, stored_versions::stale),

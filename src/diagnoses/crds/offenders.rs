@@ -1,6 +1,7 @@
 //! Existing objects that a new CRD's schema rejects.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 
 use serde_json::Value;
 
@@ -50,7 +51,9 @@ fn trials<'a, 'n>(cx: &Context<'a>, live: &'a Crd, new: &'n Crd) -> Vec<Trial<'a
     let objects = cx.instances(live, Depth::All);
     let trial = |version: &'n CrdVersion| {
         let as_listed = |object: &&'a CustomObject| match live.schema(&version.name) {
-            _ if object.version() == version.name => Some((*object, Cow::Borrowed(&object.document))),
+            _ if object.version() == version.name || live.spec.preserve_unknown_fields => {
+                Some((*object, Cow::Borrowed(&object.document)))
+            }
             Some(schema) if !live.converts_by_webhook() => Some((*object, Cow::Owned(schema.pruned(&object.document)))),
             _ => None,
         };
@@ -77,7 +80,11 @@ pub fn of<'a>(cx: &Context<'a>, new: &Crd) -> Vec<Offender<'a>> {
 
 pub fn check<'a>(cx: &Context<'a>, seen: &Sighting<'a>) -> Verdict<'a> {
     let name = seen.fact(Fact::Crd);
-    let Some(bundle) = seen.plan().map(|plan| cx.bundle(plan)) else { return Verdict::likely() };
+    // The objects of a CRD whose names were refused cannot be listed, and OLM reports that under the same words.
+    if cx.crd(name).is_some_and(|crd| crd.status.conditions.if_false("NamesAccepted").is_some()) {
+        return Verdict::instead(rule::CRD_NOT_ESTABLISHED);
+    }
+    let Some(bundle) = seen.bundle(cx) else { return Verdict::likely() };
     let Some((new, live)) = bundle.crd(name).zip(cx.whole_crd(name)) else { return Verdict::likely() };
     let offenders = of(cx, new);
     if offenders.is_empty() {
@@ -90,13 +97,47 @@ pub fn check<'a>(cx: &Context<'a>, seen: &Sighting<'a>) -> Verdict<'a> {
         found
             .show(format!("{} {}{at}", object.kind, qualified(object.namespace(), object.name())), problems.join("; "));
     }
-    let distinct: std::collections::BTreeSet<_> = offenders.iter().map(|it| it.object.reference()).collect();
+    let distinct: BTreeSet<_> = offenders.iter().map(|it| it.object.reference()).collect();
     let number = words::count(distinct.len(), &format!("{} object", live.spec.names.kind));
-    found.note(format!("{number} must be corrected."));
+    if cx.is_imagined() {
+        found.rate(Severity::Warning);
+        let [operator, goal] = [Fact::Operator, Fact::Goal].map(|fact| seen.fact(fact));
+        found.summarize(format!(
+            "{operator} may fail to {goal}: its new schema of {name} rejects objects that were valid"
+        ));
+        found.note(format!(
+            "It depends on what a cluster holds: the old release's own examples include {number} that would fail."
+        ));
+    } else {
+        found.note(format!("{number} would be refused."));
+        look_past_edits(&mut found, seen, live, &offenders);
+    }
     if seen.awaits_approval() {
         found.summarize(format!("Approving {} will fail: its schema of {name} rejects {number}", seen.fact(Fact::Csv)));
     }
     found.confirmed()
+}
+
+/// An object cannot be given a field that the live CRD drops when it stores it.
+fn look_past_edits(found: &mut Assessment, seen: &Sighting, live: &Crd, offenders: &[Offender]) {
+    let (storage, crd) = (live.storage_version().unwrap_or_default(), live.name().to_owned());
+    let is_dropped =
+        |path: &str| !live.spec.preserve_unknown_fields && live.schema(storage).is_some_and(|it| !it.keeps(path));
+    let hopeless =
+        |offender: &Offender| offender.violations.iter().find(|it| is_dropped(&it.path)).map(|it| it.path.clone());
+    let Some(field) = offenders.iter().find_map(hopeless) else { return };
+    found.note(format!("No edit can help as things are, since the live CRD does not store {field}."));
+    let needed = seen.operator.and_then(Operator::installed_csv).and_then(|csv| csv.needed_version(&crd));
+    let versions: BTreeSet<_> = offenders.iter().map(|offender| offender.version.as_str()).collect();
+    if versions.iter().all(|version| *version != storage && Some(*version) != needed) {
+        found.repair(
+            versions.into_iter().map(|version| Repair::StopServing { crd: crd.clone(), version: version.to_owned() }),
+        );
+    } else {
+        let title =
+            format!("Add {field} to the live CRD's schema as the new release has it, and then set it in each object");
+        found.repair([Repair::BackUp { crd }, Repair::by_hand(Risk::DataLoss, title)]);
+    }
 }
 
 /// Given that no object in view surely breaks the new schema: whether that disproves the message. It does not if the

@@ -23,7 +23,7 @@ pub fn upgrade_unsafe<'a>(cx: &Context<'a>, seen: &Sighting<'a>) -> Verdict<'a> 
 
 pub fn update_rejected<'a>(cx: &Context<'a>, seen: &Sighting<'a>) -> Verdict<'a> {
     let name = seen.fact(Fact::Crd);
-    let Some(bundle) = seen.plan().map(|plan| cx.bundle(plan)) else { return Verdict::likely() };
+    let Some(bundle) = seen.bundle(cx) else { return Verdict::likely() };
     let Some(new) = bundle.crd(name) else { return Verdict::likely() };
     let is_about_a_change = seen.fact(Fact::Error).contains("field is immutable");
     let live = match cx.find::<Crd>("", name) {

@@ -14,19 +14,19 @@ pub fn removed<'a>(cx: &Context<'a>, seen: &Sighting<'a>) -> Verdict<'a> {
     if cx.is_missing::<Crd>("", name) || live.is_some_and(|crd| !stores(crd, version)) {
         return Verdict::Over;
     }
-    let blockers = match seen.plan() {
-        Some(plan) => blockers_of_plan(cx, seen, plan),
+    let blockers = match seen.bundle(cx) {
+        Some(bundle) => blockers_of_bundle(cx, seen, &bundle),
         None => blockers_in_group(cx, seen, &mut found),
     };
     let crds: Vec<_> = blockers.iter().filter_map(|blocker| cx.whole_crd(&blocker.crd)).collect();
     crds.iter().for_each(|crd| show_crd(cx, &mut found, crd));
     let at_stake: usize = crds.iter().map(|crd| known_count(cx, crd)).sum();
-    if at_stake > 0 {
+    if at_stake > 0 && !cx.is_imagined() {
         found.note(format!("At stake: {}.", words::count(at_stake, "known object")));
     }
     if blockers.len() > 1 {
         let others = words::list(blockers[1..].iter().map(|blocker| &blocker.crd));
-        found.note(format!("Errors name one CRD at a time, and the same holds for {others}."));
+        found.note(format!("The same holds for {others}, though OLM names one CRD at a time."));
         let alike = blockers.iter().filter(|blocker| blocker.versions.iter().any(|it| it == version));
         found.learn(Fact::Crds, words::list(alike.map(|blocker| &blocker.crd)));
     }
@@ -41,7 +41,7 @@ pub fn removed<'a>(cx: &Context<'a>, seen: &Sighting<'a>) -> Verdict<'a> {
             "Approving {csv} will fail: it drops {version}, which CRD {name} still lists as stored"
         ));
     }
-    let successor = if seen.stops_plan() { Successor::Plan(seen.operator_id()) } else { Successor::Other };
+    let successor = if seen.is_of_candidate() { Successor::Waits } else { Successor::Comes };
     found.repair([Repair::DropStoredVersions { blockers, successor }]);
     found.confirmed_if(live.is_some())
 }
@@ -63,7 +63,13 @@ fn blocker(cx: &Context, seen: &Sighting, crd: &str, versions: Vec<String>) -> B
         _ => false,
     };
     let documented = documented(cx, seen).find(|it| it.crd == crd && versions == [it.version.as_str()]);
-    Blocker { crd: crd.to_owned(), is_named_by_olm, documented: documented.map(|it| it.source.clone()), versions }
+    Blocker {
+        crd: crd.to_owned(),
+        is_named_by_olm,
+        documented: documented.map(|it| it.source.clone()),
+        versions,
+        next: None,
+    }
 }
 
 /// The deletions that this operator's vendor documents for the version in the message.
@@ -76,12 +82,13 @@ fn documented<'a>(cx: &Context<'a>, seen: &Sighting) -> impl Iterator<Item = &'a
 }
 
 /// The CRD that the message names, and then every other in the bundle that will be refused next.
-fn blockers_of_plan(cx: &Context, seen: &Sighting, plan: &InstallPlan) -> Vec<Blocker> {
+fn blockers_of_bundle(cx: &Context, seen: &Sighting, bundle: &Bundle) -> Vec<Blocker> {
     let name = seen.fact(Fact::Crd);
-    let (named, others): (Vec<_>, Vec<_>) = dropped_by(cx, plan).into_iter().partition(|(crd, _)| crd.name() == name);
+    let (named, others): (Vec<_>, Vec<_>) = dropped_by(cx, bundle).into_iter().partition(|(crd, _)| crd.name() == name);
     let versions = named.into_iter().next().map_or_else(|| vec![seen.fact(Fact::Version).to_owned()], |(_, all)| all);
     let others = others.into_iter().map(|(crd, versions)| blocker(cx, seen, crd.name(), versions));
-    [blocker(cx, seen, name, versions)].into_iter().chain(others).collect()
+    let with_next = |blocker: Blocker| Blocker { next: bundle.crd(&blocker.crd).cloned(), ..blocker };
+    [blocker(cx, seen, name, versions)].into_iter().chain(others).map(with_next).collect()
 }
 
 /// An operator's own next CRDs cannot be read, so the others of the group that store this version are the best guess.
@@ -103,15 +110,15 @@ fn blockers_in_group(cx: &Context, seen: &Sighting, found: &mut Assessment) -> V
     names.map(|crd| blocker(cx, seen, crd, vec![version.to_owned()])).collect()
 }
 
-/// The live CRDs that have a stored version which the plan's bundle lacks, with those versions.
-pub fn dropped_by<'a>(cx: &Context<'a>, plan: &InstallPlan) -> Vec<(&'a Crd, Vec<String>)> {
+/// The live CRDs that have a stored version which a bundle lacks, with those versions.
+pub fn dropped_by<'a>(cx: &Context<'a>, bundle: &Bundle) -> Vec<(&'a Crd, Vec<String>)> {
     let compare = |new: &Crd| {
         let live = cx.whole_crd(new.name()).filter(|_| !new.spec.versions.is_empty())?;
         let dropped: Vec<_> =
             live.status.stored_versions.iter().filter(|it| new.version(it).is_none()).cloned().collect();
         (!dropped.is_empty()).then_some((live, dropped))
     };
-    cx.bundle(plan).crds().filter_map(compare).collect()
+    bundle.crds().filter_map(compare).collect()
 }
 
 pub fn show_crd(cx: &Context, found: &mut Assessment, crd: &Crd) {
@@ -123,7 +130,8 @@ pub fn show_crd(cx: &Context, found: &mut Assessment, crd: &Crd) {
         (None, 0) => "0 objects seen, which does not prove that there are none".to_owned(),
         (None, number) => format!("{} seen", words::count(number, "object")),
     };
-    found.show(crd.reference(), format!("storedVersions [{stored}], storage version {storage}, {population}"));
+    let state = format!("storedVersions [{stored}], storage version {storage}, {population}");
+    found.show(crd.reference(), if cx.is_imagined() { format!("the old release stores {storage}") } else { state });
     found.anchor_to(crd.reference());
 }
 

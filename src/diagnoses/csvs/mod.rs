@@ -17,4 +17,5 @@ pub const FAMILY: Family = Family {
         (rule::WEBHOOK_INSTALL_FAILED, installing::webhook_install_failed),
     ],
     second_pass: &[installing::detect_unexplained, extensions::detect_cured],
+    ..Family::EMPTY
 };

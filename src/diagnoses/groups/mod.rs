@@ -1,7 +1,7 @@
 //! OperatorGroups: how many a namespace has, and whether their targets suit its operators.
 
 mod count;
-mod modes;
+pub mod modes;
 mod settings;
 
 use super::prelude::*;

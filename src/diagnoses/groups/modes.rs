@@ -31,7 +31,7 @@ pub fn supported_by_all(cx: &Context, namespace: &str, mode: &str) -> Option<boo
 }
 
 pub fn unsupported<'a>(cx: &Context<'a>, seen: &Sighting<'a>) -> Verdict<'a> {
-    let Site::Csv(csv) = seen.site else { return Verdict::likely() };
+    let Some(csv) = seen.csv() else { return Verdict::likely() };
     let (namespace, mut found) = (seen.namespace(), Assessment::default());
     let supported = words::list(csv.spec.install_modes.iter().filter(|it| it.supported).map(|it| &it.mode));
     if !supported.is_empty() {
@@ -52,9 +52,10 @@ pub fn unsupported<'a>(cx: &Context<'a>, seen: &Sighting<'a>) -> Verdict<'a> {
         patch: json!({"spec": {"targetNamespaces": targets, "selector": null}}),
         risk,
     };
-    if supported_by_all(cx, namespace, "AllNamespaces") == Some(true) {
+    let suits_all = |mode: &str| csv.supports(mode) && supported_by_all(cx, namespace, mode) == Some(true);
+    if suits_all("AllNamespaces") {
         found.repair([retarget("all namespaces", None, Risk::Privilege)]);
-    } else if supported_by_all(cx, namespace, "OwnNamespace") == Some(true) && namespace != SHARED_NAMESPACE {
+    } else if suits_all("OwnNamespace") && namespace != SHARED_NAMESPACE {
         let title = "its own namespace alone; objects elsewhere are no longer managed";
         found.repair([retarget(title, Some([namespace]), Risk::Outage)]);
     }

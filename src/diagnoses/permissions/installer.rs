@@ -41,7 +41,7 @@ pub fn judge<'a>(
         found.learn(Fact::Account, &extension.spec.service_account.name);
         lacking.extend(essentials(cx, extension));
     }
-    found.note("The bundle is not in the cluster, so a kind or a role of it that OLM has yet to reach may need more.");
+    found.note("The bundle is not in the cluster, so a kind or a role of it that OLM has yet to reach may need more. With --to BUNDLE, all of it is listed.");
     found.repair([Repair::GrantInstaller { lacking }]);
     found.confirmed_if(extension.is_some_and(Resource::is_whole))
 }

@@ -2,7 +2,7 @@
 
 mod accounts;
 pub mod denials;
-mod installer;
+pub mod installer;
 
 use super::prelude::*;
 

@@ -3,17 +3,8 @@
 use crate::diagnoses::platform::apis;
 use crate::diagnoses::prelude::*;
 
-/// Each unfinished plan, once: it serves the whole namespace, and speaks for the operator whose step it has reached.
-pub fn unfinished<'a>(cx: &Context<'a>) -> impl Iterator<Item = (&'a Operator<'a>, &'a InstallPlan)> {
-    let plans = cx.examined().filter_map(|operator| Some((operator, operator.plan?)));
-    plans.filter(|(operator, plan)| {
-        plan.status.phase != PlanPhase::Complete
-            && cx.sharing(plan).first().is_some_and(|first| first.id == operator.id)
-    })
-}
-
 pub fn statuses<'a>(cx: &Context<'a>) -> Vec<Message<'a>> {
-    unfinished(cx).flat_map(|(operator, plan)| status(cx, operator, plan)).collect()
+    cx.unfinished_plans().flat_map(|(operator, plan)| status(cx, operator, plan)).collect()
 }
 
 fn status<'a>(cx: &Context<'a>, operator: &'a Operator<'a>, plan: &'a InstallPlan) -> Vec<Message<'a>> {

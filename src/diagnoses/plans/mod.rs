@@ -3,7 +3,6 @@
 mod admission;
 mod failed;
 mod foreign_objects;
-mod preflight;
 mod waiting;
 
 use super::prelude::*;
@@ -11,7 +10,7 @@ use super::prelude::*;
 pub const FAMILY: Family = Family {
     table: include_str!("rules.yaml"),
     readers: &[failed::statuses],
-    detectors: &[preflight::detect, waiting::detect_unapproved, waiting::detect_gone, waiting::detect_lost_origin],
+    detectors: &[waiting::detect_unapproved, waiting::detect_gone, waiting::detect_lost_origin],
     checks: &[
         (rule::APPROVAL_PENDING, waiting::approval_pending),
         (rule::INSTALL_PLAN_MISSING, waiting::missing),
@@ -21,4 +20,5 @@ pub const FAMILY: Family = Family {
         (rule::INSTALL_PLAN_STEP_FAILED, failed::step_failed),
     ],
     second_pass: &[failed::detect_cured],
+    ..Family::EMPTY
 };

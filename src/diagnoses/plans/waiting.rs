@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::preflight;
+use crate::diagnoses::foresight::review;
 use crate::diagnoses::prelude::*;
 
 pub fn detect_unapproved<'a>(cx: &Context<'a>) -> Vec<Problem<'a>> {
@@ -33,7 +33,8 @@ pub fn approval_pending<'a>(cx: &Context<'a>, seen: &Sighting<'a>) -> Verdict<'a
     if !manual.is_empty() {
         found.note(format!("Manual approval is set on {manual}."));
     }
-    found.note(preflight::account(cx, plan));
+    found.note(review::account(cx, plan));
+    review::show_gains(cx, plan, &mut found);
     let first = cx.sharing(plan).first().map_or_else(|| seen.operator_id(), |operator| operator.id.clone());
     found.repair([Repair::Approve(first)]);
     found.confirmed_if(plan.is_whole())

@@ -1,7 +1,9 @@
 //! APIs that the cluster no longer serves, or never did.
 
+use super::next_release;
 use super::removed_apis::{self, RemovedApi};
 use crate::diagnoses::prelude::*;
+use crate::diagnoses::routes::steering;
 use crate::rules::Facts;
 
 fn removal(seen: &Sighting) -> Option<&'static RemovedApi> {
@@ -22,9 +24,9 @@ pub fn facts_of(resource: &StepResource) -> Facts {
 }
 
 /// A sighting of a step that uses a removed API.
-pub fn sighting_of<'a>(mut seen: Sighting<'a>, plan: &InstallPlan, resource: &StepResource) -> Sighting<'a> {
+pub fn sighting_of<'a>(mut seen: Sighting<'a>, source: impl ToString, resource: &StepResource) -> Sighting<'a> {
     seen.facts.overlay(facts_of(resource));
-    seen.showing(plan.reference(), format!("applies {} {} as {}", resource.kind, resource.name, resource.api_version()))
+    seen.showing(source, format!("applies {} {} as {}", resource.kind, resource.name, resource.api_version()))
 }
 
 /// The CRD that a message means. Many groups have a kind of one name, so where the message gives no group, that alone
@@ -52,7 +54,7 @@ pub fn crd_in_message<'a>(cx: &Context<'a>, seen: &Sighting) -> Option<&'a Crd> 
 pub fn removed<'a>(cx: &Context<'a>, seen: &Sighting<'a>) -> Verdict<'a> {
     let is_announced = seen.has(Fact::Announced);
     let Some(api) = removal(seen).filter(|_| seen.has(Fact::Group) || crd_in_message(cx, seen).is_none()) else {
-        return match seen.stops_plan() {
+        return match seen.stops_plan() || seen.is_of_candidate() {
             _ if is_announced => mistaken(seen),
             true => Verdict::instead(rule::REQUIRED_API_MISSING),
             false => Verdict::instead(rule::CRD_MISSING),
@@ -72,8 +74,11 @@ pub fn removed<'a>(cx: &Context<'a>, seen: &Sighting<'a>) -> Verdict<'a> {
         ));
         found.rate(Severity::Warning);
         found.outlasts_its_log();
-        let is_removed_next = cluster.is_some_and(|cluster| cluster.next() == api.removed_in);
-        return if is_removed_next && cx.namespace.is_none() { found.confirmed() } else { Verdict::Over };
+        if !next_release::is_asked_about(cx) || !next_release::removes(cx, api.removed_in) {
+            return Verdict::Over;
+        }
+        next_release::blocks(cx, seen, &mut found);
+        return found.confirmed();
     }
     let served = cx.served(api.api_version);
     if served.is_some_and(|kinds| kinds.contains(seen.facts.get(Fact::Kind).unwrap_or(api.kinds[0]))) {
@@ -90,8 +95,16 @@ pub fn removed<'a>(cx: &Context<'a>, seen: &Sighting<'a>) -> Verdict<'a> {
         found.summarize(format!(
             "Approving {csv} will fail: it has a {api_version} {kind}, which Kubernetes {release} removed"
         ));
-    } else if seen.operator.is_some_and(Operator::is_stuck_on_its_csv) {
-        found.follow_up(Repair::ReinstallOnChannel(seen.operator_id()));
+    } else if seen.is_of_candidate() {
+        found.repair([Repair::by_hand(
+            Risk::Upgrade,
+            "Take a release that was built for this Kubernetes version instead",
+        )]);
+    } else {
+        steering::past_removed_api(cx, seen, &mut found, |release| !next_release::uses_removed_api(release, cluster));
+        if seen.operator.is_some_and(Operator::is_stuck_on_its_csv) {
+            found.follow_up(Repair::ReinstallOnChannel(seen.operator_id()));
+        }
     }
     found.confirmed_if(cluster.is_some() || served.is_some())
 }
@@ -120,18 +133,4 @@ pub fn judge_by_discovery<'a>(cx: &Context, seen: &Sighting, found: Assessment<'
     }
     // Many operators look for an optional API once, log the error and carry on.
     found.confirmed_if(!seen.has_stopped)
-}
-
-/// The steps of the installed bundles that use an API which is due for removal.
-pub fn detect_due_for_removal<'a>(cx: &Context<'a>) -> Vec<Problem<'a>> {
-    let mut problems = Vec::new();
-    for (operator, plan) in cx.chosen().filter(|_| cx.namespace.is_none()).filter_map(|it| Some((it, it.plan?))) {
-        let own = plan.status.plan.iter().filter(|step| Some(step.resolving.as_str()) == operator.wanted());
-        for step in own.filter(|step| removal_of(&step.resource).is_some()) {
-            let seen = Sighting::about(cx, rule::API_REMOVED, operator, Site::Elsewhere)
-                .with(Fact::Announced, "in the bundle");
-            problems.push(sighting_of(seen, plan, &step.resource).into());
-        }
-    }
-    problems
 }

@@ -3,8 +3,10 @@
 pub mod apis;
 mod changes;
 mod namespaces;
+mod next_release;
 mod olm;
 pub mod removed_apis;
+mod usage;
 mod versions;
 
 use super::prelude::*;
@@ -12,7 +14,12 @@ use super::prelude::*;
 pub const FAMILY: Family = Family {
     table: include_str!("rules.yaml"),
     readers: &[versions::cluster_operators],
-    detectors: &[versions::detect_ceilings, apis::detect_due_for_removal, namespaces::detect_terminating],
+    detectors: &[
+        versions::detect_ceilings,
+        usage::detect_in_bundles,
+        usage::detect_in_requests,
+        namespaces::detect_terminating,
+    ],
     checks: &[
         (rule::API_REMOVED, apis::removed),
         (rule::REQUIRED_API_MISSING, apis::missing),
@@ -21,4 +28,5 @@ pub const FAMILY: Family = Family {
         (rule::NAMESPACE_TERMINATING, namespaces::terminating),
     ],
     second_pass: &[olm::detect_not_acting, changes::detect_unanswered],
+    ..Family::EMPTY
 };

@@ -1,5 +1,6 @@
 //! The oldest Kubernetes and the newest OpenShift that a release supports.
 
+use super::next_release;
 use crate::diagnoses::prelude::*;
 use crate::model::version::{Minor, is_below_minimum};
 
@@ -31,7 +32,9 @@ pub fn min_kube_version<'a>(cx: &Context<'a>, seen: &Sighting<'a>) -> Verdict<'a
     let mut found = Assessment::default();
     if seen.awaits_approval() {
         found.summarize(format!("Approving {} will fail: it needs Kubernetes {minimum}", seen.fact(Fact::Csv)));
-        found.repair([Repair::by_hand(Risk::Upgrade, "Upgrade the cluster first, and approve the plan after that")]);
+    }
+    if seen.proposal.is_some() {
+        found.repair([Repair::by_hand(Risk::Upgrade, "Upgrade the cluster first, and the operator after that")]);
     }
     if is_too_old { found.confirmed() } else { Verdict::Over }
 }
@@ -46,26 +49,47 @@ pub fn max_openshift_version<'a>(cx: &Context<'a>, seen: &Sighting<'a>) -> Verdi
             found.note("A newer release is waiting for approval.");
         }
     }
+    let operator = cx.operators_in(seen.namespace()).iter().find(|it| it.csv(name).is_some()).or(seen.operator);
+    next_release::blocks(cx, &Sighting { operator, ..seen.clone() }, &mut found);
     match cx.find::<Csv>(seen.namespace(), name) {
-        Presence::Found(csv) => found.confirmed_if(ceiling_reached(cx, csv).is_some()),
+        Presence::Found(csv) => {
+            found.confirmed_if(next_release::is_beyond(cx, csv.max_openshift_version().and_then(Minor::parse)))
+        }
         Presence::Missing if !seen.has(Fact::Extension) => Verdict::Over,
-        _ => found.likely(),
+        _ => found.confirmed_if(operator.is_some_and(|it| next_release::is_beyond(cx, ceiling_in_catalog(cx, it)))),
     }
 }
 
-/// The CSV's highest OpenShift version, if the cluster's next minor is beyond it.
-fn ceiling_reached(cx: &Context, csv: &Csv) -> Option<Minor> {
-    let next = cx.openshift_minor()?.on_openshift_4_scale().next();
-    Minor::parse(csv.max_openshift_version()?).filter(|ceiling| ceiling.on_openshift_4_scale() < next)
+/// OLM v1 keeps no CSV, so only its catalog tells.
+fn ceiling_in_catalog(cx: &Context, operator: &Operator) -> Option<Minor> {
+    cx.itineraries.get(&operator.id).filter(|_| operator.extension.is_some())?.traveller.installed.max_openshift
 }
 
 pub fn detect_ceilings<'a>(cx: &Context<'a>) -> Vec<Problem<'a>> {
-    let detect = |(operator, csv): (&'a Operator<'a>, &&Csv)| {
-        let ceiling = ceiling_reached(cx, csv)?;
-        let seen = Sighting::about(cx, rule::MAX_OPENSHIFT_VERSION, operator, Site::Elsewhere);
-        let seen = seen.with(Fact::Csv, csv.name()).with(Fact::Maximum, ceiling);
-        Some(seen.showing(csv.reference(), format!("olm.maxOpenShiftVersion is {ceiling}")).into())
-    };
-    let operators = cx.chosen().filter(|_| cx.namespace.is_none());
-    operators.flat_map(|operator| operator.csvs.iter().map(move |csv| (operator, csv))).filter_map(detect).collect()
+    let mut problems = Vec::new();
+    for operator in cx.chosen().filter(|_| next_release::is_asked_about(cx)) {
+        let of_csvs = operator
+            .csvs
+            .iter()
+            .map(|csv| (csv.name(), csv.reference(), csv.max_openshift_version().and_then(Minor::parse)));
+        let of_extension = operator
+            .extension
+            .map(|it| (it.status.install.bundle.name.as_str(), it.reference(), ceiling_in_catalog(cx, operator)));
+        for (name, source, ceiling) in of_csvs.chain(of_extension) {
+            let Some(ceiling) = ceiling.filter(|_| next_release::is_beyond(cx, ceiling)) else { continue };
+            let seen = Sighting::about(cx, rule::MAX_OPENSHIFT_VERSION, operator, Site::Elsewhere);
+            let seen = seen.with(Fact::Csv, name).with(Fact::Maximum, ceiling);
+            problems.push(seen.showing(source, format!("olm.maxOpenShiftVersion is {ceiling}")).into());
+        }
+        if operator.extension.is_some()
+            && cx.options.goal.platform.is_some()
+            && !cx.itineraries.contains_key(&operator.id)
+        {
+            cx.cannot_judge(
+                format!("the highest OpenShift version of {}", operator.id.package),
+                "under OLM v1 only --catalog or --pull shows it",
+            );
+        }
+    }
+    problems
 }

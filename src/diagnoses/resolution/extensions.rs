@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use crate::diagnoses::prelude::*;
+use crate::diagnoses::routes::steering;
 
 /// The catalogs that it selects: those that are switched off, and the others.
 fn catalogs<'a>(cx: &Context<'a>, extension: &ClusterExtension) -> (Vec<&'a ClusterCatalog>, Vec<&'a ClusterCatalog>) {
@@ -37,6 +38,7 @@ pub fn nothing_fits<'a>(cx: &Context<'a>, seen: &Sighting<'a>, extension: &Clust
     } else if !off.is_empty() {
         found.note(format!("It may be in {off_names}, which is switched off."));
     }
+    steering::name_what_to_take(cx, seen, &mut found);
     if !on.is_empty() {
         found.note(format!("OLM looked in {on_names}."));
     }

@@ -2,6 +2,7 @@
 
 use super::extensions;
 use crate::diagnoses::prelude::*;
+use crate::diagnoses::routes::steering;
 use crate::model::version;
 
 /// How alike a package's name must be to the one asked for to be worth suggesting.
@@ -73,6 +74,7 @@ pub fn channel_not_found<'a>(cx: &Context<'a>, seen: &Sighting<'a>) -> Verdict<'
             words::list(offer.status.channels.iter().map(|it| format!("{} (at {})", it.name, it.current_csv)));
         found.show(format!("PackageManifest {}", subscription.spec.name), format!("has the channels {channels}"));
     }
+    steering::name_what_to_take(cx, seen, &mut found);
     found.confirmed_if(subscription.is_whole())
 }
 
@@ -90,6 +92,7 @@ pub fn version_not_found<'a>(cx: &Context<'a>, seen: &Sighting<'a>) -> Verdict<'
         let offered = if entries.is_empty() { &channel.current_csv } else { &entries };
         found.show(format!("PackageManifest {}", spec.name), format!("channel {} has {offered}", channel.name));
     }
+    steering::name_what_to_take(cx, seen, &mut found);
     found.confirmed_if(subscription.is_whole())
 }
 
@@ -102,11 +105,7 @@ pub fn detect_no_upgrade_path<'a>(cx: &Context<'a>) -> Vec<Problem<'a>> {
         let is_blocked =
             holds("BundleUnpackFailed") || (holds("ResolutionFailed") && !subscription.fails_on_unreferenced_csv());
         // The package server is slow, so it is not asked about every healthy operator of a cluster.
-        let offer = if cx.namespace.is_some() {
-            cx.offer(subscription)
-        } else {
-            cx.in_view().find(|it: &&PackageManifest| it.serves(subscription))
-        };
+        let offer = if cx.namespace.is_some() { cx.offer(subscription) } else { cx.offer_in_view(subscription) };
         let (installed, channel) = (operator.wanted_csv()?, offer?.channel(&subscription.spec.channel)?);
         let is_behind = version::parse(installed.version())? < version::parse(&channel.head.version)?;
         if !is_behind || is_blocked || cx.is_young(subscription.status.last_updated.max(subscription.last_edit())) {
@@ -129,7 +128,8 @@ pub fn detect_no_upgrade_path<'a>(cx: &Context<'a>) -> Vec<Problem<'a>> {
                 .into(),
         )
     };
-    cx.chosen().filter_map(detect).collect()
+    // A catalog shows the edges, and so settles it.
+    cx.chosen().filter(|it| cx.options.catalogs.package(&it.id).is_none()).filter_map(detect).collect()
 }
 
 pub fn ambiguous<'a>(cx: &Context<'a>, seen: &Sighting<'a>) -> Verdict<'a> {

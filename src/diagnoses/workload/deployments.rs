@@ -68,10 +68,12 @@ pub fn spec_drift<'a>(cx: &Context<'a>, seen: &Sighting<'a>) -> Verdict<'a> {
 
 pub fn selector_immutable<'a>(cx: &Context<'a>, seen: &Sighting<'a>) -> Verdict<'a> {
     let name = seen.fact(Fact::Deployment);
-    let new = match seen.site {
-        Site::Csv(csv) => csv.deployment(name).filter(|_| csv.is_whole()).map(|it| it.selector.clone()),
+    let new = match (seen.csv(), seen.site) {
+        (Some(csv), _) => csv.deployment(name).filter(|_| csv.is_whole()).map(|it| it.selector.clone()),
         // OLM v1 keeps no bundle in the cluster, but its status is its own word on what it tried.
-        Site::Extension if !seen.is_loose => Some(serde_json::from_str(seen.fact(Fact::Selector)).unwrap_or_default()),
+        (_, Site::Extension) if !seen.is_loose => {
+            Some(serde_json::from_str(seen.fact(Fact::Selector)).unwrap_or_default())
+        }
         _ => return Verdict::likely(),
     };
     let (live, new) = match (cx.find::<Deployment>(seen.namespace(), name), new) {
@@ -86,7 +88,17 @@ pub fn selector_immutable<'a>(cx: &Context<'a>, seen: &Sighting<'a>) -> Verdict<
     let mut found = Assessment::default();
     let wanted = if new.is_empty() { new } else { format!(", and the new release {new}") };
     found.show(live.reference(), format!("selects {old}{wanted}"));
-    found.repair([Repair::ReplaceDeployment { operator: seen.operator_id(), deployment: Target::of(live) }]);
+    found.repair([match seen.proposal {
+        // Deleted any earlier, it would be made again from the old release.
+        Some(_) => {
+            let deletion = format!("{} delete {}", cx.oc(), Target::of(live));
+            Repair::by_hand(
+                Risk::Outage,
+                format!("Plan a brief outage: once the upgrade has failed on it, run `{deletion}`"),
+            )
+        }
+        None => Repair::ReplaceDeployment { operator: seen.operator_id(), deployment: Target::of(live) },
+    }]);
     found.confirmed()
 }
 

@@ -20,4 +20,5 @@ pub const FAMILY: Family = Family {
         (rule::DEPLOYMENT_NOT_READY, deployments::not_ready),
     ],
     second_pass: &[pods::detect_depended_on],
+    ..Family::EMPTY
 };

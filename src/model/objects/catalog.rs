@@ -54,10 +54,21 @@ records! {
     pub struct ChannelHead {
         pub version: String,
         pub install_modes: Vec<InstallMode>,
+        #[serde(skip_serializing_if = "String::is_empty")]
+        pub min_kube_version: String,
+        pub annotations: HeadAnnotations,
+    }
+
+    pub struct HeadAnnotations {
+        #[serde(rename = "olm.skipRange", skip_serializing_if = "String::is_empty")]
+        pub skip_range: String,
+        #[serde(rename = "olm.properties", skip_serializing_if = "String::is_empty")]
+        pub properties: String,
     }
 
     pub struct ChannelEntry {
         pub name: String,
+        pub version: String,
     }
 }
 

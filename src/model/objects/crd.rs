@@ -23,11 +23,20 @@ records! {
         pub names: CrdNames,
         pub versions: Vec<CrdVersion>,
         pub conversion: Conversion,
+        /// Only a CRD that was made as v1beta1 can have it.
+        #[serde(skip_serializing_if = "std::ops::Not::not")]
+        pub preserve_unknown_fields: bool,
     }
 
     pub struct CrdNames {
         pub kind: String,
         pub plural: String,
+        #[serde(skip_serializing_if = "String::is_empty")]
+        pub singular: String,
+        #[serde(skip_serializing_if = "String::is_empty")]
+        pub list_kind: String,
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        pub short_names: Vec<String>,
     }
 
     pub struct CrdVersion {
@@ -127,6 +136,20 @@ impl Crd {
 
     pub fn conversion_service(&self) -> Option<&ServiceRef> {
         self.spec.conversion.webhook.client_config.service.as_ref().filter(|_| self.converts_by_webhook())
+    }
+}
+
+impl CrdNames {
+    /// The first name that both ask for. Kinds and resources are two separate sets of names.
+    pub fn clash(&self, other: &CrdNames) -> Option<String> {
+        let sets = |names: &CrdNames| {
+            let or = |given: &String, default: String| if given.is_empty() { default } else { given.clone() };
+            let resources = [names.plural.clone(), or(&names.singular, names.kind.to_lowercase())];
+            let kinds = vec![names.kind.clone(), or(&names.list_kind, format!("{}List", names.kind))];
+            [kinds, resources.into_iter().chain(names.short_names.clone()).collect()]
+        };
+        let mut pairs = sets(self).into_iter().zip(sets(other));
+        pairs.find_map(|(own, others)| own.into_iter().find(|name| !name.is_empty() && others.contains(name)))
     }
 }
 

@@ -40,6 +40,8 @@ records! {
         pub apiservicedefinitions: ApiDescriptions,
         pub install: InstallStrategy,
         pub webhookdefinitions: Vec<WebhookDefinition>,
+        #[serde(rename = "nativeAPIs", skip_serializing_if = "Vec::is_empty")]
+        pub native_apis: Vec<ApiDescription>,
     }
 
     pub struct InstallMode {
@@ -55,7 +57,7 @@ records! {
 
     pub struct ApiDescription {
         pub name: String,
-        /// Given for an APIService only.
+        /// Not given for a CRD.
         pub group: String,
         pub version: String,
         pub kind: String,
@@ -86,6 +88,8 @@ records! {
         pub kind: String,
         pub generate_name: String,
         pub deployment_name: String,
+        #[serde(rename = "conversionCRDs", skip_serializing_if = "Vec::is_empty")]
+        pub conversion_crds: Vec<String>,
     }
 
     pub struct CsvStatus {
@@ -191,11 +195,9 @@ impl Csv {
 
     /// The service accounts that its pods run as, and for which it asks for no rights. OLM creates only the others.
     pub fn undeclared_accounts(&self) -> impl Iterator<Item = &str> {
-        let StrategySpec { deployments, permissions, cluster_permissions } = &self.spec.install.spec;
-        let is_declared =
-            move |name: &str| permissions.iter().chain(cluster_permissions).any(|it| it.service_account_name == name);
-        let used = deployments.iter().map(|it| it.spec.template.spec.service_account_name.as_str());
-        used.filter(move |name| !matches!(*name, "" | "default") && !is_declared(name))
+        let used =
+            self.spec.install.spec.deployments.iter().map(|it| it.spec.template.spec.service_account_name.as_str());
+        used.filter(|name| !matches!(*name, "" | "default") && self.declared_accounts().all(|it| it != *name))
     }
 
     pub fn owns_crd(&self, name: &str) -> bool {
@@ -205,6 +207,17 @@ impl Csv {
     /// The CRDs that it owns or requires.
     pub fn described_crds(&self) -> impl Iterator<Item = &ApiDescription> {
         self.spec.customresourcedefinitions.owned.iter().chain(&self.spec.customresourcedefinitions.required)
+    }
+
+    /// The version of a CRD that OLM requires to be served. Of several, it looks only at the last.
+    pub fn needed_version(&self, crd: &str) -> Option<&str> {
+        self.spec.customresourcedefinitions.owned.iter().rfind(|it| it.name == crd).map(|it| it.version.as_str())
+    }
+
+    /// The accounts that it asks for rights for.
+    pub fn declared_accounts(&self) -> impl Iterator<Item = &str> {
+        let strategy = &self.spec.install.spec;
+        strategy.permissions.iter().chain(&strategy.cluster_permissions).map(|it| it.service_account_name.as_str())
     }
 
     /// Its history since it last succeeded.

@@ -19,6 +19,30 @@ records! {
         pub namespace: String,
         pub service_account: Reference,
         pub source: ExtensionSource,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub install: Option<InstallOptions>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub config: Option<ExtensionConfig>,
+    }
+
+    pub struct InstallOptions {
+        pub preflight: Preflight,
+    }
+
+    pub struct Preflight {
+        pub crd_upgrade_safety: Enforcement,
+    }
+
+    pub struct Enforcement {
+        pub enforcement: String,
+    }
+
+    pub struct ExtensionConfig {
+        pub inline: InlineConfig,
+    }
+
+    pub struct InlineConfig {
+        pub watch_namespace: String,
     }
 
     pub struct ExtensionSource {
@@ -56,6 +80,16 @@ records! {
     pub struct ClusterCatalogSpec {
         pub priority: i64,
         pub availability_mode: String,
+        pub source: CatalogImageSource,
+    }
+
+    pub struct CatalogImageSource {
+        pub image: CatalogImage,
+    }
+
+    pub struct CatalogImage {
+        #[serde(rename = "ref")]
+        pub reference: String,
     }
 }
 
@@ -80,6 +114,19 @@ impl ClusterExtension {
     /// The version that it asks for, unless that is a range.
     pub fn pinned_version(&self) -> Option<&str> {
         Some(self.spec.source.catalog.version.as_str()).filter(|version| semver::Version::parse(version).is_ok())
+    }
+
+    pub fn checks_crd_upgrades(&self) -> bool {
+        self.spec.install.as_ref().is_none_or(|it| it.preflight.crd_upgrade_safety.enforcement != "None")
+    }
+
+    /// The install mode that its bundle must support.
+    pub fn install_mode(&self) -> &'static str {
+        match self.spec.config.as_ref().map_or("", |config| &config.inline.watch_namespace) {
+            "" => "AllNamespaces",
+            own if own == self.spec.namespace => "OwnNamespace",
+            _ => "SingleNamespace",
+        }
     }
 
     pub fn selects(&self, catalog: &ClusterCatalog) -> bool {

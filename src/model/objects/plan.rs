@@ -104,6 +104,17 @@ impl InstallPlan {
 }
 
 impl StepResource {
+    pub fn of(api_version: &str, kind: &str, name: &str) -> Self {
+        let (group, version) = api_version.rsplit_once('/').unwrap_or(("", api_version));
+        StepResource {
+            group: group.into(),
+            version: version.into(),
+            kind: kind.into(),
+            name: name.into(),
+            ..Self::default()
+        }
+    }
+
     pub fn api_version(&self) -> String {
         format!("{}/{}", self.group, self.version).trim_start_matches('/').to_owned()
     }

@@ -8,7 +8,7 @@ use serde_json::{Number, Value};
 const IMPLIED_FIELDS: [&str; 3] = ["apiVersion", "kind", "metadata"];
 
 records! {
-    /// The part of OpenAPI that decides which fields are kept and which values are refused. CEL rules are left out.
+    /// The part of OpenAPI that decides which fields are kept and which values are refused.
     pub struct Schema {
         #[serde(rename = "type", skip_serializing_if = "String::is_empty")]
         pub kind: String,
@@ -70,6 +70,15 @@ records! {
         pub is_int_or_string: bool,
         #[serde(rename = "x-kubernetes-embedded-resource", skip_serializing_if = "std::ops::Not::not")]
         pub is_embedded_resource: bool,
+        /// These four refuse nothing in OLM v0's check, but OLM v1 refuses any change to them.
+        #[serde(rename = "x-kubernetes-validations", skip_serializing_if = "Vec::is_empty")]
+        pub cel_rules: Vec<Value>,
+        #[serde(rename = "x-kubernetes-list-type", skip_serializing_if = "String::is_empty")]
+        pub list_type: String,
+        #[serde(rename = "x-kubernetes-list-map-keys", skip_serializing_if = "Vec::is_empty")]
+        pub list_map_keys: Vec<String>,
+        #[serde(rename = "x-kubernetes-map-type", skip_serializing_if = "String::is_empty")]
+        pub map_type: String,
     }
 }
 
@@ -89,6 +98,50 @@ impl Schema {
                 Some(field)
             }
         })
+    }
+
+    /// Whether a field survives being stored.
+    pub fn keeps(&self, path: &str) -> bool {
+        let mut parents = path.rmatch_indices('.').map(|(end, _)| &path[..end]).chain([""]);
+        self.at(path).is_some() || parents.find_map(|parent| self.at(parent)).is_some_and(|it| it.keeps_unknown_fields)
+    }
+
+    /// Each schema within it, and itself, by its path: `spec.ports[]`, `spec.labels.*`.
+    pub fn flattened(&self) -> BTreeMap<String, &Schema> {
+        let (mut all, mut pending) = (BTreeMap::new(), vec![(String::new(), self)]);
+        while let Some((path, schema)) = pending.pop() {
+            let below = |name: &str| if path.is_empty() { name.to_owned() } else { format!("{path}.{name}") };
+            pending.extend(schema.properties.iter().map(|(name, field)| (below(name), &**field)));
+            pending.extend(schema.additional_properties.as_deref().map(|values| (below("*"), values)));
+            pending.extend(schema.items.as_deref().map(|items| (format!("{path}[]"), items)));
+            all.insert(path, schema);
+        }
+        all
+    }
+
+    /// An object as the API server stores it: with its defaults, and without unknown fields and nulls.
+    pub fn admitted(&self, object: &Value) -> Value {
+        let mut admitted = self.pruned(object);
+        self.fill_in(&mut admitted);
+        admitted
+    }
+
+    fn fill_in(&self, value: &mut Value) {
+        match value {
+            Value::Object(fields) => {
+                fields.retain(|name, value| !value.is_null() || self.field(name).is_none_or(|it| it.nullable));
+                for (name, default) in
+                    self.properties.iter().filter_map(|(name, it)| Some((name, it.default.as_ref()?)))
+                {
+                    fields.entry(name).or_insert_with(|| default.clone());
+                }
+                fields.iter_mut().for_each(|(name, value)| self.field(name).iter().for_each(|it| it.fill_in(value)));
+            }
+            Value::Array(items) => {
+                self.items.iter().for_each(|schema| items.iter_mut().for_each(|it| schema.fill_in(it)))
+            }
+            _ => {}
+        }
     }
 
     /// An object without the fields that this schema does not know.

@@ -29,7 +29,7 @@ fn retry() -> Finding {
 }
 
 fn books() -> Scope {
-    Scope { namespace: Some("books".into()), operators: Vec::new() }
+    Scope { namespace: Some("books".into()), ..Scope::default() }
 }
 
 fn script(findings: &[Finding], scope: &Scope) -> String {
@@ -97,7 +97,7 @@ fn info_is_a_comment_except_for_an_approval_that_is_in_scope() {
     );
 
     let warning = [finding("will-fail", &[drop_version(CRD, true), Repair::Approve(ledger())])];
-    let named = Scope { namespace: None, operators: vec!["ledger".into()] };
+    let named = Scope { namespace: None, operators: vec!["ledger".into()], ..Scope::default() };
     for findings in [info(Repair::Approve(ledger())), warning] {
         let approves = |scope: &Scope| code(&fixes(&findings, scope)).contains(r#""approved":true"#);
         assert_eq!([&books(), &named, &Scope::default()].map(approves), [true, true, false]);

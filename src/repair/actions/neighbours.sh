@@ -12,8 +12,20 @@ await_neighbours() {
   [ "$CHOSEN" != ' ' ] || return 0
   step 'Check that each Subscription still resolves, and that each operator that was healthy still is'
   leaves 'Every change has been made, but something that was well before is not. Diagnose again.'
-  while harmed=$(health | sed -n 's/^ill //p' | comm -12 - "$SCRATCH/well") && [ -n "$harmed" ]; do
+  while harmed=$(harmed_neighbours) && [ -n "$harmed" ]; do
     pause "$since" "these to be well again: $harmed"
+  done
+}
+
+# An upgrade makes a CSV go, but no Subscription may, unless this run deleted it.
+harmed_neighbours() {
+  local place
+  health >"$SCRATCH/health"
+  sed -n 's/^ill //p' "$SCRATCH/health" | comm -12 - "$SCRATCH/well"
+  sed -n 's/^Subscription //p' "$SCRATCH/well" | while read -r place; do
+    cut -d ' ' -f 2- "$SCRATCH/health" | grep -xF "Subscription $place" >/dev/null ||
+      grep -qsF "|deleted|subscriptions.operators.coreos.com/${place#*/}|${place%/*}|" "$RUN/journal" ||
+      say "Subscription $place"
   done
 }
 

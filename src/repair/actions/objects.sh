@@ -113,6 +113,8 @@ expect_startable() {
   local spec pod='{"apiVersion":"v1","kind":"Pod","metadata":{"generateName":"upgrade-doctor-"},"spec":'
   spec=$(field "$1" "$2" "{.spec.install.spec.deployments[?(@.name==\"$3\")].spec.template.spec}")
   [ -n "$spec" ] || outdated "$1 has been deleted"
+  [ "$(kube auth can-i create pods --namespace="$2" 2>/dev/null)" = yes ] ||
+    fail "You may not create pods in $2, and only a dry run of that shows whether the pod of $1 could start."
   say "$pod$spec}" | kube create --namespace="$2" --dry-run=server --validate=false --filename=- >/dev/null 2>"$SCRATCH/errors" ||
     grep -q 'exceeded quota' "$SCRATCH/errors" ||
     fail "The pod of $1 could not start, so the running operator is left alone:" "$(tail -n 1 "$SCRATCH/errors")"

@@ -50,6 +50,7 @@ expect_nothing_pending() {
   for marker in "$BACKUP_DIR"/*.to-re*; do
     if [ -f "$marker" ] && is_for_this_cluster "$marker"; then
       name_pending "$marker"
+      ! $IS_DRY || say '    would create those again; to finish a reinstall, it would first delete what is left of its CSVs'
       $IS_DRY || UNFINISHED="$UNFINISHED a restore from $(folder_of "$marker") is still to be done;"
     fi
   done

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::backup::may_on_objects;
-use super::objects::{may, may_patch_status};
+use super::objects::{self, may, may_patch_status};
 use crate::model::objects::{Crd, REVIVED_SCHEMA_TITLE, group_of_crd};
 use crate::repair::action::{Action, ActionKind};
 use crate::repair::call::call;
@@ -118,6 +118,23 @@ pub fn switch_storage(oc: &str, live: &Crd, version: &Name) -> Action {
     );
     // Every API server must have seen the change, or a rewrite would store the old version again.
     Action { command: action.command.map(|command| command + " && sleep 10"), ..action }
+}
+
+pub fn stop_serving(oc: &str, live: &Crd, version: &str) -> Option<Action> {
+    let (crd, path) =
+        (Target::of(live), format!("/spec/versions/{}", live.spec.versions.iter().position(|it| it.name == version)?));
+    let patch = json!([
+        {"op": "test", "path": format!("{path}/name"), "value": Name::known(version)?.as_str()},
+        {"op": "replace", "path": format!("{path}/served"), "value": false},
+    ]);
+    let title = format!("Stop serving {version} until the upgrade serves it again; its clients fail meanwhile");
+    Some(objects::patch(
+        oc,
+        &title,
+        &crd,
+        &format!("patch {crd} --type=json -p {}", quote(&patch.to_string())),
+        Risk::Outage,
+    ))
 }
 
 /// The old schema is gone, so the version gets one that keeps every field, and the backup holds them all.

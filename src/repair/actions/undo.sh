@@ -46,7 +46,8 @@ find_started_upgrades() {
   while IFS='|' read -r fix what object namespace path value <&3; do
     [ "$what" = witness ] || continue
     now=$(field "$object" "$namespace" "{.kind}:$path")
-    [ -z "$now" ] || [ "${now#*:}" = "$value" ] || STARTED="$STARTED $fix"
+    # A plan that was retrying gives up by itself.
+    [ -z "$now" ] || [ "${now#*:}" = "$value" ] || [ "${now#*:}" = "${value%Installing}Failed" ] || STARTED="$STARTED $fix"
   done 3<"$1/journal"
 }
 

@@ -80,6 +80,9 @@ pub fn raise_memory(draft: &mut Draft, operator: &Operator, deployment: &str, co
     let config = json!({"spec": {"config": {"resources": resources}}});
     patch(draft, &title, &Target::subscription_of(operator), &config, Risk::Outage);
 
+    if live.is_some_and(|it| it.spec.template.spec.containers.len() > 1) {
+        draft.note("OLM gives the Subscription's resources to every container of the operator.");
+    }
     backup::object(draft, &target.phrase(), &target);
     let change = format!("set resources {target} -c {} --limits=memory={limit}", Name::new(container, "container"));
     let title = "Raise it on the Deployment too, since OLM applies the Subscription's only to a healthy CSV";

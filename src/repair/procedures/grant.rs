@@ -51,6 +51,13 @@ pub fn installer(draft: &mut Draft, lacking: &BTreeSet<Access>) {
     }
 }
 
+/// Why a person should look twice at a right, if there is a reason.
+pub fn worry_about(right: &Access) -> Option<&'static str> {
+    let access = Access { user: "system:serviceaccount:any:one".to_owned(), namespace: String::new(), ..right.clone() };
+    let names = BTreeSet::from_iter(Some(right.name.clone()).filter(|name| !name.is_empty()));
+    danger(&Grant { access, verbs: [right.verb.clone()].into(), names })
+}
+
 /// Writes to CRDs get a role of their own, because they are limited by name and `list` cannot be.
 fn group(denied: &BTreeSet<Access>, own_crds: &BTreeSet<&str>) -> Vec<Grant> {
     let mut grants = BTreeMap::new();

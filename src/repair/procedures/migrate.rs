@@ -8,6 +8,7 @@ use crate::repair::draft::Draft;
 use crate::repair::guards::{Goal, Premise};
 use crate::repair::instances::{Instances, Loss};
 use crate::repair::shell::Name;
+use crate::repair::target::Target;
 use crate::rules::Risk;
 use crate::words;
 
@@ -94,4 +95,13 @@ pub fn move_field_owners<'v>(
         draft.add(storage::move_field_owners(draft.oc, instances, &versions, to));
         draft.aim_at(Goal::Appliable { crd: instances.crd.name.clone(), versions });
     }
+}
+
+pub fn stop_serving(draft: &mut Draft, crd: &str, version: &str) {
+    let Some(live) = draft.view.crd(crd) else { return };
+    let target = Target::of(live);
+    draft.rest_on_same(&target);
+    backup::object(draft, "the CRD", &target);
+    draft.pause_gitops(&target, "change nothing");
+    storage::stop_serving(draft.oc, live, version).into_iter().for_each(|action| draft.add(action));
 }

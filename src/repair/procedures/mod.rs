@@ -18,15 +18,19 @@ use super::request::Repair;
 use crate::model::Kind;
 use crate::model::operator::{Operator, OperatorId};
 use crate::rules::Risk;
+pub use grant::worry_about;
 use reinstall::Version;
 
 pub fn apply(draft: &mut Draft, repair: &Repair) {
     match repair {
         Repair::Advice { title, command, risk, changes } => edit::advise(draft, title, command.clone(), *risk, changes),
         Repair::BackUp { crd } => backup::crd_by_name(draft, crd),
-        Repair::DropStoredVersions { blockers, successor } => replace::drop_stored_versions(draft, blockers, successor),
+        Repair::DropStoredVersions { blockers, successor } => {
+            replace::drop_stored_versions(draft, blockers, *successor)
+        }
         Repair::MigrateStorage { crd } => migrate::storage(draft, crd, &[], None),
         Repair::RestoreVersion { crd, version } => restore_version::of(draft, crd, version),
+        Repair::StopServing { crd, version } => migrate::stop_serving(draft, crd, version),
         Repair::RetryPlan(id) => on(draft, id, retry::plan),
         Repair::Reinstall(id) => on(draft, id, |draft, it| reinstall::operator(draft, it, Version::Wanted)),
         Repair::ReinstallOnChannel(id) => on(draft, id, |draft, it| reinstall::operator(draft, it, Version::Head)),

@@ -15,13 +15,7 @@ use crate::repair::shell::Name;
 use crate::rules::Risk;
 use crate::words;
 
-pub fn drop_stored_versions(draft: &mut Draft, blockers: &[Blocker], successor: &Successor) {
-    let plan = draft
-        .operators
-        .iter()
-        .find(|it| matches!(successor, Successor::Plan(id) if *id == it.id))
-        .and_then(|it| it.plan);
-    let bundle = plan.map(|plan| draft.view.bundle(plan)).unwrap_or_default();
+pub fn drop_stored_versions(draft: &mut Draft, blockers: &[Blocker], successor: Successor) {
     let mut doomed = Vec::new();
     for blocker in blockers {
         let instances = Instances::of(draft.view, &blocker.crd);
@@ -37,15 +31,24 @@ pub fn drop_stored_versions(draft: &mut Draft, blockers: &[Blocker], successor: 
                 doomed.push((instances, blocker));
             }
             Some(live) if loses_storage(live) => {
-                if !bundle.crd(&blocker.crd).is_some_and(|next| move_off_storage(draft, &instances, live, next)) {
+                if !blocker.next.as_ref().is_some_and(|next| move_off_storage(draft, &instances, live, next)) {
                     doomed.push((instances, blocker));
                 }
             }
-            _ => migrate::storage(draft, &blocker.crd, &blocker.versions, bundle.crd(&blocker.crd)),
+            _ => migrate::storage(draft, &blocker.crd, &blocker.versions, blocker.next.as_ref()),
         }
     }
-    if !doomed.is_empty() {
-        delete_and_restore(draft, &doomed);
+    match successor {
+        _ if doomed.is_empty() => {}
+        Successor::Comes => delete_and_restore(draft, &doomed),
+        Successor::Waits => {
+            let crds = words::list(doomed.iter().map(|(_, blocker)| &blocker.crd));
+            let title = format!(
+                "Get a release in between that has both versions of {crds}. Without one, the upgrade takes deleting \
+                 the CRD and restoring its objects, which a diagnosis offers once it has failed"
+            );
+            draft.add(Action::by_hand(Risk::DataLoss, title));
+        }
     }
 }
 

@@ -1,16 +1,21 @@
 //! Restore a version: make objects readable again that are stored in a version which their CRD no longer has.
 
-use super::{backup, migrate};
+use super::{backup, migrate, neighbours};
 use crate::repair::action::Action;
 use crate::repair::actions::storage;
 use crate::repair::draft::Draft;
 use crate::repair::instances::{Instances, Loss};
 use crate::repair::shell::{Name, until_it_succeeds};
+use crate::words;
 
 pub fn of(draft: &mut Draft, crd: &str, version: &str) {
     let (instances, version) = (Instances::of(draft.view, crd), Name::new(version, "version"));
     let crd = &instances.crd;
     draft.rest_on_same(crd);
+    let others = instances.definition.map(|live| neighbours::users_of_crd(draft, live)).unwrap_or_default();
+    if !others.is_empty() {
+        draft.note(format!("The CRD is also used by {}.", words::list(others)));
+    }
     backup::object(draft, "the CRD", crd);
     draft.pause_gitops(crd, "change nothing");
     draft.add(storage::revive(draft.oc, crd, &version));

@@ -177,6 +177,8 @@ fn objects(namespace: &str, group: &str, plural: &str, rest: &[&str]) -> Option<
     let plural = if rest.is_empty() { stem } else { plural };
     let in_group = |kind: &&Kind| kind.group() == group || (kind.group().is_empty() && group == "core");
     let topic = match Kind::ALL.iter().filter(in_group).find(|kind| kind.plural() == plural) {
+        // There are hundreds, and they are large.
+        Some(Kind::ApiRequestCount) => Some(Topic::Group(group.to_owned())),
         Some(_) if namespace.is_empty() || group.ends_with("operators.coreos.com") => None,
         Some(_) => Some(Topic::Namespace(namespace.to_owned())),
         // Their names are what `--anonymize` must mask.

@@ -9,7 +9,6 @@ mod insights;
 mod intake;
 mod layout;
 mod meter;
-mod packing;
 mod parts;
 mod reader;
 mod remarks;
@@ -52,7 +51,7 @@ pub enum Error {
 /// Reads and merges the inputs; `-` is standard input.
 pub fn read(paths: &[PathBuf], scope: &Scope, table: &RuleTable, progress: Progress) -> Result<Snapshot, Error> {
     let sieves = Sieves { operator: Sieve::new(table, Voice::Operator), platform: Sieve::new(table, Voice::Platform) };
-    let mut reader = Reader::new(&sieves, Triage::new(scope.namespace.as_deref()));
+    let mut reader = Reader::new(&sieves, Triage::new(scope));
     let meter = Meter::new(progress);
     for path in paths {
         read_input(path, &mut reader, &meter)?;

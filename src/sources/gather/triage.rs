@@ -10,6 +10,7 @@ use super::layout::Topic;
 use crate::model::Snapshot;
 use crate::model::log::{ContainerRef, Log};
 use crate::model::objects::{Crd, Csv, EXTENSION_OWNER_LABEL, GLOBAL_CATALOG_NAMESPACES, OLM_NAMESPACES};
+use crate::model::{Kind, Scope};
 use crate::sources::fault::{Fault, Limit};
 use crate::sources::logs::{self, Sieve};
 
@@ -30,9 +31,13 @@ pub struct Triage {
 }
 
 impl Triage {
-    pub fn new(wanted_namespace: Option<&str>) -> Self {
-        let namespaces = GLOBAL_CATALOG_NAMESPACES.into_iter().chain(OLM_NAMESPACES).chain(wanted_namespace);
-        Triage { topics: namespaces.map(|it| Topic::Namespace(it.to_owned())).collect(), ..Triage::default() }
+    pub fn new(scope: &Scope) -> Self {
+        let namespaces = GLOBAL_CATALOG_NAMESPACES.into_iter().chain(OLM_NAMESPACES).chain(scope.namespace.as_deref());
+        let usage = scope.plans_cluster_upgrade.then(|| Topic::Group(Kind::ApiRequestCount.group().to_owned()));
+        Triage {
+            topics: namespaces.map(|it| Topic::Namespace(it.to_owned())).chain(usage).collect(),
+            ..Triage::default()
+        }
     }
 
     pub fn is_known_to_matter(&self, topic: &Topic, intake: &Intake) -> bool {

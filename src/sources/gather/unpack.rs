@@ -10,10 +10,10 @@ use zip::ZipArchive;
 
 use super::layout::Role;
 use super::meter::{Meter, Metered};
-use super::packing::{Packing, head};
 use super::reader::{BUFFER_BYTES, Reader, read_whole};
 use crate::sources::fault::{Fault, Limit};
 use crate::sources::limits;
+use crate::sources::packing::{Packing, head};
 
 /// A file on its way to the reader.
 #[derive(Clone, Copy)]

@@ -5,8 +5,14 @@ use crate::model::access::Access;
 use crate::model::log::ContainerRef;
 use crate::model::objects::{EXTENSION_OWNER_LABEL, group_of, is_valid_name};
 
-const OPTIONAL_GROUPS: [&str; 4] =
-    ["operators.coreos.com", "packages.operators.coreos.com", "olm.operatorframework.io", "config.openshift.io"];
+const OPTIONAL_GROUPS: [&str; 6] = [
+    "operators.coreos.com",
+    "packages.operators.coreos.com",
+    "olm.operatorframework.io",
+    "config.openshift.io",
+    "operator.openshift.io",
+    "apiserver.openshift.io",
+];
 
 /// An empty namespace stands for the cluster scope, or for all namespaces.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]

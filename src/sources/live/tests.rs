@@ -55,8 +55,18 @@ impl Cluster {
 
     /// What was read of the namespace `shop`, and in how many round trips.
     fn collect(&self) -> (Collection, usize) {
-        let (scope, table) = (Scope { namespace: Some("shop".into()), operators: Vec::new() }, diagnoses::table());
-        let options = engine::Options { table: &table, scope: &scope, ignored: &[], client: &repair::tests::client() };
+        let (scope, table) =
+            (Scope { namespace: Some("shop".into()), ..Scope::default() }, diagnoses::table());
+        let options = engine::Options {
+            table: &table,
+            scope: &scope,
+            ignored: &[],
+            client: &repair::tests::client(),
+            candidate: None,
+            only_foresees: false,
+            catalogs: &<_>::default(),
+            goal: &<_>::default(),
+        };
         let inquire = |snapshot: &Snapshot| engine::diagnose(snapshot, diagnoses::FAMILIES, &options).unanswered;
         let mut snapshot = Snapshot { origin: Origin::Live, focus: scope.namespace.clone(), ..Snapshot::default() };
         snapshot.now = Some(jiff::Timestamp::now());

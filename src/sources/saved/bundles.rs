@@ -1,14 +1,14 @@
 //! Cuts bundles down to what a diagnosis reads of them.
 //!
-//! A bundle can hold Secrets, and its files are compressed, where no redaction would reach them. So only its CRDs and
-//! CSVs are saved, as plain JSON, with the fields that the snapshot knows.
+//! A bundle can hold Secrets, and its files are compressed, where no redaction would reach them. So its CRDs, CSVs
+//! and roles are saved as plain JSON, with the fields that the snapshot knows, and of all else only the names.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use crate::model::bundle::BundleRef;
+use crate::model::Kind;
+use crate::model::bundle::{Bundle, BundleRef, READ_KINDS};
 use crate::model::document;
 use crate::model::objects::{ConfigMap, InstallPlan};
-use crate::model::{Kind, Objects};
 
 /// Example objects: large, and of no use to a diagnosis.
 const BULKY_ANNOTATIONS: &[&str] =
@@ -46,9 +46,17 @@ fn is_pointer(manifest: &str) -> bool {
 }
 
 fn slim_manifest(manifest: &str) -> Option<String> {
-    let document = document::parse(manifest).ok()?;
-    let kind = Kind::of(None, document["kind"].as_str()?).filter(|kind| matches!(kind, Kind::Crd | Kind::Csv))?;
-    let mut document = Objects::known_fields(kind, document)?;
+    let document = document::each_in(manifest).next()?.ok()?;
+    let Some(kind) = Kind::of(None, document["kind"].as_str()?).filter(|kind| READ_KINDS.contains(kind)) else {
+        let metadata =
+            json!({"name": document["metadata"]["name"], "ownerReferences": document["metadata"]["ownerReferences"]});
+        return Some(
+            json!({"apiVersion": document["apiVersion"], "kind": document["kind"], "metadata": metadata}).to_string(),
+        );
+    };
+    let mut bundle = Bundle::default();
+    bundle.add(document)?;
+    let mut document = bundle.documents(kind).ok()?.pop()?;
     slim(kind, &mut document).ok()?;
     Some(document.to_string())
 }

@@ -16,13 +16,12 @@ use super::credentials::Identity;
 use super::error::SettingsError;
 use super::flags::given;
 use super::kubeconfig::content;
+use crate::sources::tls::provider;
 
 const AUTHORITY: &str = "certificate authority";
 
 pub fn client_config(cluster: &Cluster, identity: Option<&Identity>) -> Result<ClientConfig, SettingsError> {
     let provider = provider();
-    // kube builds on the process's default, which a second collection finds already installed.
-    let _ = provider.clone().install_default();
     let is_insecure = cluster.insecure_skip_tls_verify == Some(true);
     let is_plain = given(&cluster.server).is_some_and(|server| server.starts_with("http://"));
     let authority =
@@ -42,11 +41,6 @@ pub fn client_config(cluster: &Cluster, identity: Option<&Identity>) -> Result<C
         config.client_auth_cert_resolver = Arc::new(SingleCertAndKey::from(key));
     }
     Ok(config)
-}
-
-#[expect(deprecated, reason = "ring lacks post-quantum key exchange, but it is the provider that kube is built with")]
-fn provider() -> CryptoProvider {
-    rustls::crypto::ring::default_provider()
 }
 
 /// The certificate is left unparsed: rustls refuses X.509 version 1, which `openssl x509 -req` has long written.

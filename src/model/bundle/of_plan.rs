@@ -7,10 +7,10 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use flate2::read::GzDecoder;
 use serde::Deserialize;
 
-use super::document;
-use super::objects::{ConfigMap, Crd, Csv, InstallPlan, PlanStep};
-use super::source::{Source, Standing};
-use super::store::{Kind, Objects};
+use super::manifests::Bundle;
+use crate::model::document;
+use crate::model::objects::{ConfigMap, InstallPlan, PlanStep};
+use crate::model::store::{Kind, Objects};
 
 /// The API server refuses objects over 3 MB, so a manifest that unpacks to far more is not one.
 const MAX_MANIFEST_BYTES: u64 = 16 << 20;
@@ -22,26 +22,14 @@ pub struct BundleRef {
     pub name: String,
 }
 
-/// The CRDs and CSVs of a plan, as far as they could be read.
-#[derive(Debug, Default)]
-pub struct Bundle {
-    objects: Objects,
-    /// Every CRD and CSV among the plan's steps was read.
-    pub is_complete: bool,
-    /// How many of its ConfigMaps were in view.
-    holders: usize,
-}
-
 impl Bundle {
-    /// Parses the plan's bundle.
     pub fn of(plan: &InstallPlan, cluster: &Objects) -> Bundle {
-        let source = Source { standing: Standing::Proposed, ..plan.metadata.source };
         let holders = holders(plan, cluster);
         let mut bundle = Bundle { holders: holders.len(), ..Bundle::default() };
         let embedded = plan.status.plan.iter().filter(|step| step.bundle_ref().is_none());
         let unpacked = holders.iter().flat_map(|holder| holder.manifests());
         for manifest in embedded.map(|step| step.resource.manifest.clone()).chain(unpacked) {
-            bundle.add(&manifest, source);
+            document::each_in(&manifest).next().and_then(|first| bundle.add(first.ok()?));
         }
         bundle.is_complete = !plan.status.plan.is_empty() && plan.status.plan.iter().all(|step| bundle.holds(step));
         bundle
@@ -50,24 +38,6 @@ impl Bundle {
     /// Whether parsing it again would give no more.
     pub fn is_current(&self, plan: &InstallPlan, cluster: &Objects) -> bool {
         self.holders == holders(plan, cluster).len()
-    }
-
-    pub fn crds(&self) -> impl Iterator<Item = &Crd> {
-        self.objects.all()
-    }
-
-    pub fn crd(&self, name: &str) -> Option<&Crd> {
-        self.objects.get("", name)
-    }
-
-    pub fn csvs(&self) -> impl Iterator<Item = &Csv> {
-        self.objects.all()
-    }
-
-    fn add(&mut self, manifest: &str, source: Source) -> Option<()> {
-        let document = document::parse(manifest).ok()?;
-        let kind = Kind::of(None, document["kind"].as_str()?).filter(|kind| matches!(kind, Kind::Crd | Kind::Csv))?;
-        self.objects.insert_document(kind, document, source).ok()
     }
 
     fn holds(&self, step: &PlanStep) -> bool {
