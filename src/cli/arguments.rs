@@ -73,20 +73,24 @@ pub struct Arguments {
     /// Read a must-gather, YAML, log or paste; - is stdin
     ///
     /// PATH is a must-gather or inspect folder or archive, YAML or JSON, a log, pasted text, or what --save wrote.
-    /// Repeat it to merge several. Neither a kubeconfig nor the network is touched.
+    /// Repeat it to merge several. No kubeconfig is read, and no network used unless an image is asked for.
     #[arg(short = 'f', long = "filename", alias = "file", value_name = "PATH")]
     pub files: Vec<PathBuf>,
 
-    /// text (the default), markdown, json, junit or script
+    /// text, brief, table, markdown, json, junit or script
     #[arg(short, long, value_name = "FORMAT", default_value = "text", hide_default_value = true)]
     pub output: Output,
+
+    /// Everything: all evidence, and other ways to fix it
+    #[arg(long)]
+    pub details: bool,
 
     /// Only this package; repeatable
     #[arg(long = "operator", value_name = "NAME")]
     pub operators: Vec<String>,
 
     /// Exit 1 on: error (the default), warning or never
-    #[arg(long, value_name = "LEVEL", default_value = "error", hide_default_value = true)]
+    #[arg(long, value_name = "LEVEL", default_value = "error", hide_default_value = true, hide_short_help = true)]
     pub fail_on: FailOn,
 
     /// Diagnose again until all is well, as in --wait 10m
@@ -104,7 +108,7 @@ pub struct Arguments {
     pub save: Option<PathBuf>,
 
     /// Also mask host names, addresses and user names
-    #[arg(long)]
+    #[arg(long, hide_short_help = true)]
     pub anonymize: bool,
 
     /// The command that fixes are written with: oc if it is on PATH, or else kubectl
@@ -112,15 +116,15 @@ pub struct Arguments {
     cli: Option<Program>,
 
     /// List the failures that it knows
-    #[arg(long, conflicts_with_all = ["explain", "files", "wait", "save"])]
+    #[arg(long, conflicts_with_all = ["explain", "files", "wait", "save"], hide_short_help = true)]
     pub list_rules: bool,
 
-    /// Describe one of them
+    /// Describe a failure that it knows
     #[arg(long, value_name = "RULE", conflicts_with_all = ["files", "wait", "save"])]
     pub explain: Option<String>,
 
-    /// Add the rules in this file; repeatable
-    #[arg(long, value_name = "FILE", hide_short_help = true)]
+    /// Add the rules in this file or folder; repeatable
+    #[arg(long, value_name = "PATH", hide_short_help = true)]
     pub rules: Vec<PathBuf>,
 
     /// Mute a rule, everywhere or in one namespace; repeatable
@@ -138,6 +142,8 @@ pub struct Arguments {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum Output {
     Text,
+    Brief,
+    Table,
     #[value(alias = "md")]
     Markdown,
     Json,
@@ -195,7 +201,9 @@ impl Arguments {
         let is_script = self.output == Output::Script;
         if is_script && self.anonymize {
             Some("'--anonymize' cannot be used with '-o script', which needs the real names to run")
-        } else if matches!(self.output, Output::Script | Output::Junit) && (self.list_rules || self.explain.is_some()) {
+        } else if matches!(self.output, Output::Script | Output::Junit | Output::Brief)
+            && (self.list_rules || self.explain.is_some())
+        {
             Some("this output format needs a diagnosis; rules are shown as text, markdown or json")
         } else if is_script && self.planning.from.is_some() {
             Some("'-o script' needs a cluster to repair, and '--from' has none")
@@ -208,6 +216,16 @@ impl Arguments {
 
     pub fn namespace(&self) -> Option<&str> {
         self.target.as_deref().or(self.namespace.as_deref()).filter(|name| !name.is_empty())
+    }
+
+    /// Those that decide what the fixes are, as words to repeat.
+    pub fn deciding_flags(&self) -> Vec<String> {
+        let operators = self.operators.iter().map(|name| format!("--operator={name}"));
+        let rules = self.rules.iter().map(|path| format!("--rules={}", path.display()));
+        let muted = self.ignore.iter().map(|Mute { namespace, rule }| {
+            format!("--ignore={}{rule}", namespace.as_ref().map_or(String::new(), |it| format!("{it}/")))
+        });
+        operators.chain(rules).chain(muted).chain(self.planning.to_repeat()).collect()
     }
 
     pub fn client(&self) -> Client {

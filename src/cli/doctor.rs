@@ -13,11 +13,12 @@ use crate::engine::{Diagnosis, Options};
 use crate::forecast;
 use crate::model::bundle::Bundle;
 use crate::model::catalog::{Catalogs, Goal};
+use crate::model::coverage::Gap;
 use crate::model::operator::Operator;
 use crate::model::{Lookup, Scope, Snapshot, View};
 use crate::redact::Redactor;
 use crate::repair::Client;
-use crate::report::{Olm, Report};
+use crate::report::{Olm, OperatorState, Report};
 use crate::rules::RuleTable;
 use crate::sources::live::Session;
 use crate::sources::registry::Registry;
@@ -32,6 +33,8 @@ pub struct Doctor<'a> {
     goal: Goal,
     supplies: OnceCell<Supplies>,
     pub scope: Scope,
+    /// The scope's namespace is only the context's, which the user may not have meant.
+    pub is_namespace_assumed: bool,
     pub client: Client,
 }
 
@@ -68,6 +71,7 @@ impl<'a> Doctor<'a> {
             Source::Cluster(session) if !arguments.all_namespaces => Some(session.default_namespace()),
             _ => None,
         };
+        let is_namespace_assumed = default.is_some() && arguments.namespace().is_none();
         let goal = flags.goal(arguments.wait.is_some());
         let scope = Scope {
             namespace: arguments.namespace().or(default).map(str::to_owned),
@@ -82,9 +86,33 @@ impl<'a> Doctor<'a> {
             candidate,
             goal,
             supplies: OnceCell::new(),
+            is_namespace_assumed,
             scope,
             client: arguments.client(),
         })
+    }
+
+    pub fn is_live(&self) -> bool {
+        matches!(self.source, Source::Cluster(_))
+    }
+
+    /// What was read for the old namespace's operators is dropped.
+    pub fn turn_to(&mut self, namespace: Option<String>) {
+        (self.scope.namespace, self.supplies) = (namespace, OnceCell::new());
+    }
+
+    /// Every namespace's operators, with nothing pulled and nothing foreseen.
+    pub fn survey(&self) -> Option<Vec<OperatorState>> {
+        let Source::Cluster(session) = &self.source else { return None };
+        let (scope, catalogs, goal) =
+            (Scope { namespace: None, ..self.scope.clone() }, Catalogs::default(), Goal::default());
+        let options = Options { scope: &scope, goal: &goal, candidate: None, ..self.options(&catalogs) };
+        let inquire = &|snapshot: &Snapshot| forecast::diagnose(snapshot, &options).unanswered;
+        let snapshot = spinner::while_slow(|progress| session.collect(&scope, self.table, inquire, progress)).ok()?;
+        let unchosen = snapshot.operators().into_iter().filter(|it| !scope.includes_package(&it.id.package));
+        let unchosen: Vec<_> =
+            unchosen.map(|it| OperatorState { name: (&it.id).into(), ..OperatorState::default() }).collect();
+        Some([forecast::diagnose(&snapshot, &options).report.operators, unchosen].concat())
     }
 
     pub fn examine(&self) -> Result<Examination, Error> {
@@ -95,7 +123,7 @@ impl<'a> Doctor<'a> {
             let supplies = self.supply(&snapshot)?;
             self.supplies.get_or_init(|| supplies);
             // The hops have questions of their own.
-            if matches!(self.source, Source::Cluster(_)) {
+            if self.is_live() {
                 snapshot = self.collect()?;
             }
         }
@@ -116,7 +144,9 @@ impl<'a> Doctor<'a> {
         let in_view =
             || self.in_scope(snapshot, &snapshot.operators()).iter().map(|it| it.id.package.clone()).collect();
         if let Some(name) = self.scope.operators.iter().find(|name| !covers(report, name)) {
-            return Err(Error::UnknownOperator { name: name.clone(), in_view: in_view() });
+            let forbidden =
+                report.unchecked.iter().filter(|it| it.gap == Gap::Forbidden).map(|it| it.what.clone()).collect();
+            return Err(Error::UnknownOperator { name: name.clone(), in_view: in_view(), forbidden });
         }
         match &self.candidate {
             Some(bundle) if report.forecasts.is_empty() => Err(Error::NotInstalled(bundle.likely_package().to_owned())),

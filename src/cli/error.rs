@@ -6,6 +6,7 @@ use std::path::PathBuf;
 
 use crate::rules::RuleFileError;
 use crate::sources::{bundle, catalog, gather, live};
+use crate::words;
 
 const MAX_NAMES_SUGGESTED: usize = 8;
 
@@ -33,14 +34,18 @@ pub enum Error {
     InvalidRules { path: PathBuf, source: RuleFileError },
     #[error("there is no rule \"{id}\"; did you mean {nearest}? --list-rules shows them all")]
     UnknownRule { id: String, nearest: String },
-    #[error("no operator named \"{name}\" is in view; {}", suggest_packages(name, in_view))]
-    UnknownOperator { name: String, in_view: BTreeSet<String> },
+    #[error("no operator named \"{name}\" is in view; {}{}", suggest_packages(name, in_view), tell(forbidden))]
+    UnknownOperator { name: String, in_view: BTreeSet<String>, forbidden: Vec<String> },
     #[error("cannot save the evidence as {}: {source}", path.display())]
     Save { path: PathBuf, source: io::Error },
     #[error("--save would overwrite {}, which is an input; choose another name", .0.display())]
     SaveOverInput(PathBuf),
     #[error("cannot write the report: {0}")]
     Output(io::Error),
+}
+
+fn tell(forbidden: &[String]) -> String {
+    if forbidden.is_empty() { String::new() } else { format!(". You may not read {}", words::list(forbidden)) }
 }
 
 fn suggest_packages(name: &str, in_view: &BTreeSet<String>) -> String {

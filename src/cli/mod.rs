@@ -5,6 +5,7 @@ mod completion;
 mod doctor;
 mod error;
 mod planning;
+mod search;
 mod spinner;
 mod status;
 mod supplies;
@@ -14,7 +15,7 @@ mod wait;
 
 use std::process::ExitCode;
 
-use crate::render::{self, Format};
+use crate::render::{self, Audience, Format};
 use crate::rules::RuleTable;
 use crate::sources::saved;
 use arguments::{Arguments, Output};
@@ -54,12 +55,22 @@ fn execute(arguments: &Arguments) -> Result<Status, Error> {
     let Examination { snapshot, report, used, redactor } = examination;
     let format = match arguments.output {
         Output::Text => Format::Text { width: terminal::width() },
+        Output::Brief => Format::Brief,
+        Output::Table => Format::Table,
         Output::Markdown => Format::Markdown,
         Output::Json => Format::Json,
         Output::Junit => Format::Junit { fails_at: arguments.fail_on.severity() },
-        Output::Script => Format::Script { scope: &doctor.scope, client: &doctor.client },
+        Output::Script => Format::Script { scope: &doctor.scope },
     };
-    let printed = terminal::print(&render::report(report, &redactor, format));
+    let audience = Audience {
+        wants_details: arguments.details,
+        asked_for_all: arguments.all_namespaces,
+        is_live: doctor.is_live(),
+        client: &doctor.client,
+        flags: &arguments.deciding_flags(),
+        redactor: &redactor,
+    };
+    let printed = terminal::print(&render::report(report, &audience, format));
     if let Some(path) = &arguments.save {
         saved::save(&snapshot, &used, &redactor, path).map_err(|source| Error::Save { path: path.clone(), source })?;
         terminal::note(&format!("Saved the redacted evidence as {}.", path.display()));
@@ -69,10 +80,10 @@ fn execute(arguments: &Arguments) -> Result<Status, Error> {
 }
 
 fn diagnose<'a>(arguments: &'a Arguments, table: &'a RuleTable) -> Result<(Examination, Doctor<'a>, Status), Error> {
-    let (doctor, goal) = (Doctor::new(arguments, table)?, arguments.planning.to_version.as_ref());
+    let (mut doctor, goal) = (Doctor::new(arguments, table)?, arguments.planning.to_version.as_ref());
     let examination = match arguments.wait {
-        Some(patience) => wait::until_settled(patience, goal, || doctor.examine())?,
-        None => doctor.examine()?,
+        Some(patience) => wait::until_settled(patience, goal, || search::examine(&mut doctor))?,
+        None => search::examine(&mut doctor)?,
     };
     let status = match arguments.wait {
         Some(_) if !wait::is_settled(&examination.report, goal) => Status::Failing,

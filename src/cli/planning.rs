@@ -55,6 +55,26 @@ pub struct PlanningFlags {
 }
 
 impl PlanningFlags {
+    /// As words for a command line.
+    pub fn to_repeat(&self) -> impl Iterator<Item = String> {
+        let single = [
+            ("to", self.to.as_ref().map(Location::to_string)),
+            ("to-channel", self.to_channel.clone()),
+            ("to-version", self.to_version.as_ref().map(semver::Version::to_string)),
+            ("to-openshift", self.to_openshift.and_then(|it| it.openshift).map(|it| it.to_string())),
+            ("to-kubernetes", self.to_kubernetes.map(|it| it.kubernetes.to_string())),
+            ("registry-config", self.registry.registry_config.as_ref().map(|it| it.display().to_string())),
+        ];
+        let catalogs = self.catalogs.iter().map(|it| ("catalog", Some(it.to_string())));
+        let authorities = self.registry.registry_ca.iter().map(|it| ("registry-ca", Some(it.display().to_string())));
+        let flags = single
+            .into_iter()
+            .chain(catalogs)
+            .chain(authorities)
+            .filter_map(|(flag, value)| Some(format!("--{flag}={}", value?)));
+        flags.chain(self.pull.then(|| "--pull".to_owned()))
+    }
+
     /// While waiting, the version is only what to wait for.
     pub fn goal(&self, is_waiting: bool) -> Goal {
         let version = self.to_version.clone().filter(|_| !is_waiting);

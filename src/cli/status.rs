@@ -3,7 +3,6 @@
 use std::process::ExitCode;
 
 use super::arguments::FailOn;
-use crate::model::coverage::Gap;
 use crate::report::Report;
 use crate::rules::Severity;
 
@@ -19,7 +18,7 @@ impl Status {
         let fails = |severity: Severity| fail_on.severity().is_some_and(|least| severity >= least);
         if report.findings.iter().any(|finding| fails(finding.severity)) {
             Status::Failing
-        } else if report.unchecked.iter().any(|unchecked| unchecked.gap == Gap::Broken) {
+        } else if report.has_broken_reads() {
             Status::Undiagnosed
         } else {
             Status::Clear
@@ -36,7 +35,7 @@ impl From<Status> for ExitCode {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::coverage::Unchecked;
+    use crate::model::coverage::{Gap, Unchecked};
     use crate::report::Finding;
 
     #[test]

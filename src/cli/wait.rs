@@ -13,7 +13,6 @@ use crate::model::coverage::{Gap, Unchecked};
 use crate::model::version;
 use crate::redact::mask_credentials;
 use crate::report::{Finding, Report};
-use crate::rules::Severity;
 use crate::words;
 
 const MIN_PAUSE: Duration = Duration::from_secs(2);
@@ -43,7 +42,7 @@ fn unreached(report: &Report, goal: Option<&Version>) -> Option<String> {
 pub fn until_settled(
     patience: Duration,
     goal: Option<&Version>,
-    examine: impl Fn() -> Result<Examination, Error>,
+    mut examine: impl FnMut() -> Result<Examination, Error>,
 ) -> Result<Examination, Error> {
     let start = Instant::now();
     let tell = |line: &str| terminal::note(&format!("[{:>4}s] {line}", start.elapsed().as_secs()));
@@ -82,7 +81,7 @@ pub fn until_settled(
 }
 
 fn is_outstanding(finding: &Finding) -> bool {
-    finding.severity >= Severity::Warning || finding.in_progress
+    finding.is_problem() || finding.in_progress
 }
 
 fn broken_reads(report: &Report) -> impl Iterator<Item = &Unchecked> {

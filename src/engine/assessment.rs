@@ -52,7 +52,7 @@ pub struct Cure {
     pub repairs: Option<Vec<Repair>>,
     /// What must follow the fix, or its causes' fixes, before OLM is made to try again.
     pub follow_up: Vec<Repair>,
-    /// The repairs delete the plan, so nothing may go on to run it.
+    /// The repairs delete the plan, or edit or delete the extension, so no retry may follow.
     pub voids_plan: bool,
     /// Set if it blocks the cluster's upgrade.
     pub escape: Option<Escape>,

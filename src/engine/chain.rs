@@ -77,7 +77,11 @@ fn of_csv(operator: &Operator, csv: &Csv, deployments: Vec<Link>) -> Link {
 
 fn of_extension(operator: &Operator, extension: &ClusterExtension) -> Link {
     let reason = extension.status.conditions.of_type("Progressing").map_or("no status", |it| it.reason.as_str());
-    let installed = extension.installed_version().map_or("nothing".to_owned(), str::to_owned);
+    let installed = extension.installed_version().unwrap_or(if operator.deployments.is_empty() {
+        "nothing"
+    } else {
+        "only partly"
+    });
     let deployments = operator.deployments.iter().map(|deployment| of_deployment(operator, deployment)).collect();
     let mark = broken_if(!matches!(reason, "Succeeded" | "RollingOut"));
     link(extension, format!("{reason}, {installed} installed"), mark, deployments)

@@ -7,7 +7,8 @@ use super::neighbours::Problems;
 use super::problem::Problem;
 use super::sighting::Sighting;
 use crate::model::Kind;
-use crate::rules::{ANY_FAILURE, ANY_PLAN_FAILURE, ANY_POD_FAILURE, Severity};
+use crate::report::Evidence;
+use crate::rules::{ANY_FAILURE, ANY_IN_HOUSE, ANY_PLAN_FAILURE, ANY_POD_FAILURE, Severity};
 
 pub struct Tree<'a> {
     pub problem: Problem<'a>,
@@ -98,7 +99,17 @@ fn role(child: &Sighting, parent: &Sighting) -> Option<Role> {
     if names(&parent.rule.caused_by, child) && can_explain(child, parent) {
         return Some(Role::Cause);
     }
-    if names(&child.rule.symptom_of, parent) && can_explain(parent, child) {
+    // An in-house rule knows better what the very same words mean, unless it says that it follows from the other.
+    let outranks = |own: &Sighting, other: &Sighting| {
+        let quotes =
+            |it: &Evidence| other.evidence.iter().any(|same| (&same.source, &same.text) == (&it.source, &it.text));
+        is_meant_by(ANY_IN_HOUSE, own)
+            && !own.rule.fallback
+            && other.rule.is_built_in
+            && own.evidence.iter().any(quotes)
+    };
+    let defers = !parent.rule.is_built_in && names(&parent.rule.symptom_of, child);
+    if (names(&child.rule.symptom_of, parent) || outranks(parent, child)) && !defers && can_explain(parent, child) {
         return Some(Role::Symptom);
     }
     let takes_any = child.rule.symptom_of.iter().any(|id| id == ANY_FAILURE) && parent.severity >= child.severity;
@@ -113,6 +124,7 @@ fn role(child: &Sighting, parent: &Sighting) -> Option<Role> {
 fn is_meant_by(id: &str, seen: &Sighting) -> bool {
     match id {
         ANY_PLAN_FAILURE => seen.stops_plan() && seen.severity > Severity::Info,
+        ANY_IN_HOUSE => !seen.rule.is_built_in && seen.severity > Severity::Info,
         ANY_POD_FAILURE => seen.is_pod_trouble(),
         _ => seen.rule.id == id,
     }

@@ -1,11 +1,12 @@
 //! Something that an object or a log says now, and the rules that it matches.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::context::Context;
 use super::sighting::{Sighting, Site};
 use crate::model::log::Level;
-use crate::model::objects::{Event, ObjectRef, Resource};
+use crate::model::objects::{Event, ObjectRef, Resource, deployment_of_pod};
 use crate::model::operator::Operator;
 use crate::model::version::package_of_csv_name;
 use crate::report::Evidence;
@@ -92,6 +93,7 @@ impl<'a> Message<'a> {
         let is_conflict =
             |span: &Range<usize>| self.evidence.text.get(span.clone()).is_some_and(|it| it.contains(WRITE_CONFLICT));
         matches.retain(|it| self.fallback.is_some() || !is_conflict(&it.span));
+        matches.retain(|it| it.rule.operator.as_ref().is_none_or(|package| self.may_be_about(package)));
         let has_specific = !self.is_loose && matches.iter().any(|found| !found.rule.fallback);
         // A rule's patterns often fit several parts of one message, of which one has the names.
         let named: Vec<_> = matches.iter().filter(|it| it.facts.names_something()).map(|it| &it.rule.id).collect();
@@ -106,11 +108,20 @@ impl<'a> Message<'a> {
         known.chain(unknown.map(|rule| self.sighting(cx, cx.rule(rule), Facts::default(), 0..QUOTED_UNKNOWN))).collect()
     }
 
+    fn may_be_about(&self, package: &str) -> bool {
+        self.operators.is_empty() || self.operators.iter().any(|operator| operator.id.package == package)
+    }
+
     fn sighting(&self, cx: &Context, rule: &'a Rule, mut facts: Facts, span: Range<usize>) -> Sighting<'a> {
         let text = quote(&self.evidence.text, span);
         let site =
             if self.is_loose && matches!(self.site, Site::Elsewhere) { site_of_pasted(&text) } else { self.site };
+        // A CRD's name has dots, so this is where a paste was cut.
+        if rule.is_built_in && self.is_loose && !facts.text(Fact::Crd).contains('.') {
+            facts.forget(Fact::Crd);
+        }
         facts.fill_from(&self.facts);
+        rule.operator.iter().for_each(|package| facts.set_if_unknown(Fact::Package, package));
         let culprit = self.culprit(cx, &facts);
         let mut seen = culprit.into_iter().fold(Sighting { facts, ..Sighting::new(rule, site) }, Sighting::blaming);
         seen = seen.holding_up(self.operators.iter().copied().filter(|_| !self.is_loose));
@@ -120,6 +131,9 @@ impl<'a> Message<'a> {
         (seen.is_loose, seen.has_stopped, seen.fallback) = (self.is_loose, self.has_stopped, self.fallback);
         seen.ties.anchors.extend(self.anchor.clone());
         (seen.ties.is_secondary, seen.ties.may_pass) = (self.is_secondary, self.may_pass);
+        if !rule.is_built_in {
+            seen.facts.set_if_unknown(Fact::Deployment, deployment_behind(&seen).unwrap_or_default());
+        }
         // Another object's message can quote a pod's trouble, without saying which pod's.
         if rule.is_about_pods() && !matches!(self.site, Site::Pod | Site::Log(_)) {
             (seen.site, seen.is_loose) = (Site::Pod, true);
@@ -152,6 +166,17 @@ impl<'a> Message<'a> {
             _ => unsettled.first().or(self.operators.first()).copied(),
         })
     }
+}
+
+/// That of the pod that said it, or else the operator's only one.
+fn deployment_behind(seen: &Sighting) -> Option<String> {
+    let own = BTreeSet::from_iter(seen.operator.into_iter().flat_map(Operator::deployment_names));
+    let of_pod = if let Site::Log(Some(pod)) = seen.site {
+        pod.deployment_name()
+    } else {
+        deployment_of_pod(seen.fact(Fact::Pod))
+    };
+    of_pod.or(own.first().copied().filter(|_| own.len() == 1)).map(str::to_owned)
 }
 
 fn site_of_pasted<'a>(text: &str) -> Site<'a> {

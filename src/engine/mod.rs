@@ -10,6 +10,7 @@ mod chain;
 mod context;
 mod examine;
 mod family;
+mod impact;
 mod itineraries;
 mod link;
 mod logged;
@@ -59,7 +60,7 @@ pub fn diagnose(snapshot: &Snapshot, families: &[Family], options: &Options) -> 
     context.itineraries = itineraries::plan(&context);
     let mut trees = link::into_trees(&context, merge::merge(examine::problems(&context, families)));
     trees.retain(|tree| tree.problem.seen.concerns_user(&context));
-    trees.iter_mut().for_each(|tree| tree.problem.seen.take_namespace_from_evidence());
+    trees.iter_mut().for_each(|tree| tree.problem.seen.take_names_from_evidence());
     trees.iter_mut().for_each(|tree| next_door::set_aside(&context, tree));
     outlook::set_aside_the_present(&context, &mut trees);
     let (muted, trees): (Vec<_>, Vec<_>) = trees.into_iter().partition(|tree| tree.problem.seen.is_muted(&context));

@@ -18,7 +18,7 @@ pub fn set_aside(cx: &Context, tree: &mut Tree) {
     problem.wording.note(format!("It runs in {other}, and only serves {home}, so it is not repaired from here."));
     let diagnose = Repair::reading("Diagnose its own namespace", cx.options.client.plugin(other.as_str()));
     problem.cure = Cure { repairs: Some(vec![diagnose]), ..Cure::default() };
-    problem.seen.severity = Severity::Info;
+    problem.is_set_aside = std::mem::replace(&mut problem.seen.severity, Severity::Info) > Severity::Info;
     tree.causes.clear();
     tree.symptoms.clear();
 }

@@ -3,6 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+
 use super::context::Context;
 use super::link::Tree;
 use super::sighting::{Sighting, Site};
@@ -37,9 +40,13 @@ pub fn report<'a>(snapshot: &Snapshot, cx: &Context<'a>, trees: &[Tree<'a>], mut
     }
     let muted_failures = muted.iter().map(|tree| &tree.problem.seen).filter(|seen| seen.severity > Severity::Info);
     let silenced: BTreeSet<_> = muted_failures.flat_map(|seen| &seen.affected).collect();
+    let set_aside: BTreeSet<_> =
+        trees.iter().filter(|it| it.problem.is_set_aside).flat_map(|it| &it.problem.seen.affected).collect();
     let state = |operator: &&Operator| {
         let caveat = if silenced.contains(&operator.id) {
             Some(Caveat::Muted)
+        } else if set_aside.contains(&operator.id) {
+            Some(Caveat::FailingElsewhere)
         } else {
             is_unread(snapshot, operator).then_some(Caveat::NotChecked)
         };
@@ -54,6 +61,10 @@ pub fn report<'a>(snapshot: &Snapshot, cx: &Context<'a>, trees: &[Tree<'a>], mut
     unchecked.dedup();
     Report {
         schema_version: SCHEMA_VERSION,
+        plugin_version: env!("CARGO_PKG_VERSION"),
+        generated_on: TimeZone::UTC.to_datetime(Timestamp::now()).date(),
+        observed_at: snapshot.now,
+        elsewhere: Vec::new(),
         namespace: cx.namespace.map(str::to_owned),
         cluster: Cluster {
             server: snapshot.cluster.server.clone(),
@@ -91,6 +102,8 @@ fn state(operator: &Operator, own: &[&Sighting]) -> OperatorState {
     OperatorState {
         name: (&operator.id).into(),
         running: operator.running_version().map(str::to_owned),
+        wanted: operator.wanted_version().filter(|it| Some(*it) != operator.running_version()).map(str::to_owned),
+        channel: operator.channel(),
         severity,
         caveat: None,
         newer_channel: None,
@@ -142,7 +155,7 @@ fn to_collect(cx: &Context, findings: &[Finding], operators: &[&Operator]) -> Ve
     }
     // A fix that only reads is itself the request, and a more exact one.
     let steps = || failures.iter().flat_map(|finding| &finding.fix.steps);
-    if !failures.is_empty() && steps().all(|step| step.kind == ActionKind::Reading) {
+    if !failures.is_empty() && steps().all(|step| matches!(step.kind, ActionKind::Reading | ActionKind::Look)) {
         return steps().filter_map(|step| step.command.clone()).collect();
     }
     let mut facts = Facts::default();

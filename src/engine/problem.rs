@@ -13,6 +13,8 @@ pub struct Problem<'a> {
     pub(super) in_progress: bool,
     /// Its rule's check is not run.
     pub(super) is_final: bool,
+    /// It is a failure, but of an operator that was not asked about.
+    pub(super) is_set_aside: bool,
     pub(super) wording: Wording,
     pub(super) cure: Cure,
 }
@@ -43,7 +45,7 @@ impl<'a> Problem<'a> {
         seen.ties.depends_on.extend(ties.depends_on);
         seen.ties.may_pass |= ties.may_pass;
         seen.ties.is_secondary |= ties.is_secondary;
-        Problem { seen, confidence, in_progress: false, is_final: false, wording, cure }
+        Problem { seen, confidence, in_progress: false, is_final: false, is_set_aside: false, wording, cure }
     }
 
     /// For a failure that has yet to happen, where the rule's check would look for its traces.

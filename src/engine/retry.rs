@@ -30,7 +30,7 @@ pub fn after(cx: &Context, problem: &Problem) -> Vec<Repair> {
 /// An edit of the extension makes OLM try at once.
 fn of_extensions(cx: &Context, Problem { seen, cure, .. }: &Problem) -> Vec<Repair> {
     let advice = seen.rule.under_v1.fix.as_ref().unwrap_or(&seen.rule.fix).last().filter(|_| cure.repairs.is_none());
-    if advice.is_some_and(|step| matches!(step.changes, Some(Changes::Subscription))) {
+    if cure.voids_plan || advice.is_some_and(|step| matches!(step.changes, Some(Changes::Subscription))) {
         return Vec::new();
     }
     let waiting = seen.affected.iter().filter_map(|id| cx.operator(id)).filter(|it| !it.is_settled());

@@ -138,8 +138,15 @@ impl<'a> Sighting<'a> {
     }
 
     /// A paste often names its namespace only in passing: in a bundle's id, in the kubelet's name for a pod, or in a
-    /// field of OLM's log. That serves to fill commands, but not to look objects up.
-    pub(super) fn take_namespace_from_evidence(&mut self) {
+    /// field of OLM's log; and its plan too. That serves to fill commands, but not to look objects up.
+    pub(super) fn take_names_from_evidence(&mut self) {
+        let plans = self
+            .evidence
+            .iter()
+            .flat_map(|it| regex!(r"(?:^|[\s\x22/=])(install-[b-z2-9]{5})\b").captures_iter(&it.text));
+        if let [only] = &Vec::from_iter(BTreeSet::from_iter(plans.map(|found| found[1].to_owned())))[..] {
+            self.facts.set_if_unknown(Fact::Plan, only);
+        }
         if !self.has(Fact::Namespace) {
             let places = regex!(r"@existing/([a-z0-9-]+)/|pod=[a-z0-9.-]+_([a-z0-9-]+)\(| namespace=([a-z0-9-]+)");
             let found = self.evidence.iter().find_map(|evidence| places.captures(&evidence.text));

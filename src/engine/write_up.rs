@@ -1,15 +1,15 @@
 //! Turns trees of problems into the findings of a report, each with its words and its complete fix.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::context::Context;
 use super::link::Tree;
 use super::problem::Problem;
-use super::retry;
 use super::sighting::Sighting;
-use crate::model::Stored;
-use crate::model::objects::{CatalogSource, ObjectRef, OperatorGroup, Resource};
+use super::{impact, retry};
+use crate::model::objects::{CatalogSource, ObjectRef, OperatorGroup};
+use crate::model::{Kind, Stored};
 use crate::repair::{self, Remedy, Repair, Target};
 use crate::report::{Confidence, Finding};
 use crate::rules::{Actor, Changes, Fact, Risk, Severity, TableStep, template};
@@ -35,20 +35,25 @@ pub fn findings<'a>(cx: &Context<'a>, trees: &[Tree<'a>]) -> Vec<Finding> {
 fn finding<'a>(cx: &Context<'a>, tree: &Tree<'a>, repairs: Option<Vec<Repair>>) -> Finding {
     let Problem { seen, confidence, in_progress, wording, .. } = &tree.problem;
     let write = |repairs: Vec<_>| repair::remedy(cx.view, cx.operators, cx.options.client, seen.operator, &repairs);
-    let Remedy { fix, alternatives, notes } = repairs.map(write).unwrap_or_default();
+    let Remedy { mut fix, alternatives, notes } = repairs.map(write).unwrap_or_default();
+    if fix.landmarks.is_empty() {
+        fix.settle_placeholders(&seen.facts, &cx.oc());
+    }
     let is_shown = |tree: &&Tree| !tree.problem.seen.is_muted(cx);
     let rule = seen.rule;
     let explanation = [wording
         .explanation
         .clone()
         .unwrap_or_else(|| fitting(seen, &rule.explanation, &rule.under_v1.explanation).clone())];
-    let sentences = explanation.into_iter().chain(wording.notes.clone()).chain(situation(cx, seen)).chain(notes);
+    let sentences =
+        explanation.into_iter().chain(wording.notes.clone()).chain(impact::situation(cx, seen)).chain(notes.clone());
     let confirm = fitting(seen, &rule.confirm, &rule.under_v1.confirm)
         .iter()
         .map(|it| template::command(it, &seen.facts, &cx.oc()));
-    let confirm = confirm.filter(|command| {
-        *confidence == Confidence::Likely && !cx.is_imagined() && (command.is_runnable || cx.is_paste())
-    });
+    let confirm: Vec<_> =
+        confirm.filter(|it| !cx.is_imagined() && (it.is_runnable || cx.is_paste())).map(|it| it.text).collect();
+    let denied = fix.rights().into_iter().filter(|right| cx.denies_user(right));
+    let denied: BTreeSet<_> = denied.map(|right| format!("{} {}", right.verb, right.qualified_resource())).collect();
     Finding {
         rule: seen.rule.id.clone(),
         severity: seen.severity,
@@ -63,12 +68,24 @@ fn finding<'a>(cx: &Context<'a>, tree: &Tree<'a>, repairs: Option<Vec<Repair>>) 
         acts: if cx.is_imagined() { Actor::Vendor } else { seen.rule.acts },
         blocks: seen.rule.blocks,
         evidence: seen.evidence.clone(),
-        confirm: confirm.map(|command| command.text).collect(),
+        look: confirm.first().cloned().or_else(|| description_of(cx, seen)),
+        confirm: if *confidence == Confidence::Likely { confirm } else { Vec::new() },
+        impact: impact::in_brief(seen),
+        url: rule.url.clone(),
+        about_fix: notes.join(" "),
+        user_may_not: denied.into_iter().collect(),
         fix,
         alternatives,
         causes: tree.causes.iter().filter(is_shown).map(|it| finding(cx, it, Some(own_repairs(cx, it)))).collect(),
         symptoms: tree.symptoms.iter().filter(is_shown).map(|it| finding(cx, it, None)).collect(),
     }
+}
+
+fn description_of(cx: &Context, seen: &Sighting) -> Option<String> {
+    let named = seen.subject().and_then(|it| Some(Target::named(Kind::of(None, &it.kind)?, &it.namespace, &it.name)));
+    let own = seen.operator.map(|it| it.extension.map_or_else(|| Target::subscription_of(it), Target::of));
+    let target = named.into_iter().chain(own).find(|it| it.is_known() && !cx.is_imagined())?;
+    Some(format!("{} describe {target}", cx.oc()))
 }
 
 /// The rule's words for the OLM in use.
@@ -86,34 +103,6 @@ pub fn summary(Problem { seen, wording, .. }: &Problem) -> String {
     summary.unwrap_or_else(|| seen.rule.title.clone())
 }
 
-/// What the admin should know of the operator, whatever the failure.
-fn situation(cx: &Context, seen: &Sighting) -> Vec<String> {
-    let Some(operator) = seen.operator.filter(|_| seen.severity == Severity::Error && !seen.is_of_candidate()) else {
-        return Vec::new();
-    };
-    if let Some(installed) = operator.extension.and_then(|it| it.installed_version()) {
-        return Vec::from_iter(match (operator.outdated_pod(), operator.running_version()) {
-            (Some(pod), running) => Some(format!(
-                "OLM says that {installed} is installed, but Pod {} of {} still does the work.",
-                pod.name(),
-                running.unwrap_or("an earlier release")
-            )),
-            (None, running) => running.filter(|_| !operator.is_settled()).map(|it| format!("{it} is still running.")),
-        });
-    }
-    if operator.is_settled() {
-        return Vec::new();
-    }
-    let old = operator.running_csv().filter(|running| Some(running.name()) != operator.wanted());
-    let mut groups = cx.within::<OperatorGroup>(&operator.id.namespace);
-    let fails_forward = groups.any(|group| group.spec.upgrade_strategy.ends_with("UnsafeFailForward"));
-    let warning = "The OperatorGroup has UnsafeFailForward set, so OLM may skip this version and its migrations.";
-    let misleads = operator.subscription().is_some_and(|it| it.status.state == "AtLatestKnown");
-    let despite = if misleads { ", although the Subscription says AtLatestKnown" } else { "" };
-    let running = old.map(|csv| format!("{} is still running{despite}.", csv.version()));
-    running.into_iter().chain(fails_forward.then(|| warning.to_owned())).collect()
-}
-
 /// Removing a cause does not restart OLM, and a plan goes through only once its `peers`, which stop it too, are gone.
 fn complete_fix(cx: &Context, tree: &Tree, peers: &[&Tree]) -> Vec<Repair> {
     let (mut repairs, retries) = (own_repairs(cx, tree), retry::after(cx, &tree.problem));
@@ -123,10 +112,10 @@ fn complete_fix(cx: &Context, tree: &Tree, peers: &[&Tree]) -> Vec<Repair> {
     repairs
 }
 
-/// Where a pod's trouble is the cause, curing the pod takes the place of the rule's general advice.
+/// Where a pod's trouble is the cause, curing the pod takes the place of a built-in rule's general advice.
 fn own_repairs(cx: &Context, tree: &Tree) -> Vec<Repair> {
     let Problem { seen, cure, .. } = &tree.problem;
-    let pods = tree.causes.iter().filter(|cause| cause.problem.seen.is_pod_trouble());
+    let pods = tree.causes.iter().filter(|cause| seen.rule.is_built_in && cause.problem.seen.is_pod_trouble());
     if cx.is_imagined() {
         return vec![Repair::by_hand(
             Risk::Safe,

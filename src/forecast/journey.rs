@@ -132,13 +132,10 @@ impl<'j> Journey<'j> {
 
 /// The step that a fix is about.
 fn gist(finding: &Finding) -> Option<String> {
-    let is_incidental = |step: &&Action| {
-        matches!(step.kind, ActionKind::Save | ActionKind::BackUp | ActionKind::Look | ActionKind::Reading)
-    };
-    let steps = || finding.fix.steps.iter().filter(|step| !is_incidental(step));
+    let steps = || finding.fix.steps.iter().filter(|step| !step.only_reads());
     match (steps().any(|step| step.kind == ActionKind::Prune), &finding.subject) {
         (true, Some(crd)) => Some(format!("Migrate the objects of {} and prune its storedVersions", crd.name)),
-        _ => Some(steps().next()?.title.clone()),
+        _ => Some(steps().next()?.title.split([':', '`']).next()?.trim().to_owned()),
     }
 }
 

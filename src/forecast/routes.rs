@@ -17,6 +17,13 @@ pub fn diagnose(snapshot: &Snapshot, options: &Options) -> Diagnosis {
     let mut diagnosis = engine::diagnose(snapshot, FAMILIES, options);
     let Diagnosis { report, itineraries, unanswered, answered } = &mut diagnosis;
     if itineraries.is_empty() {
+        if options.catalogs.were_named()
+            && options.candidate.is_none()
+            && options.catalogs.0.iter().all(|it| it.packages.is_empty())
+        {
+            let (what, why) = ("the routes".to_owned(), "no catalog has the package of an operator in view".to_owned());
+            report.unchecked.push(Unchecked { what, why, gap: Gap::Unavailable });
+        }
         return diagnosis;
     }
     let (operators, mut foreseen) = (snapshot.operators(), Vec::new());

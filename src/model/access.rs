@@ -9,6 +9,7 @@ use super::store::Objects;
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Access {
+    /// Empty for whoever runs the plugin.
     pub user: String,
     pub verb: String,
     pub group: String,
@@ -27,6 +28,11 @@ pub struct AccessReview {
 }
 
 impl Access {
+    /// What only a cluster's admin may do.
+    pub fn anything() -> Access {
+        Access { verb: "*".into(), group: "*".into(), resource: "*".into(), ..Access::default() }
+    }
+
     /// The namespace and name of the user, if it is a service account.
     pub fn account(&self) -> Option<(&str, &str)> {
         self.user.strip_prefix("system:serviceaccount:")?.split_once(':')
@@ -37,7 +43,7 @@ impl Access {
     }
 
     /// What OLM v1 needs in order to manage this kind in this namespace.
-    pub fn to_manage(self) -> impl Iterator<Item = Access> {
+    pub fn for_managing(self) -> impl Iterator<Item = Access> {
         let verbs = ["get", "list", "watch", "create", "update", "patch", "delete"].into_iter();
         verbs.map(move |verb| {
             let namespace = if matches!(verb, "list" | "watch") { String::new() } else { self.namespace.clone() };

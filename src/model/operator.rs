@@ -67,6 +67,16 @@ impl<'a> Operator<'a> {
             .or_else(|| self.csvs.last().map(|csv| csv.name()))
     }
 
+    pub fn wanted_version(&self) -> Option<&'a str> {
+        let named = || self.wanted_csv().map(Csv::version).or(version::split_csv_name(self.wanted()?).1);
+        self.extension.map_or_else(named, ClusterExtension::pinned_version)
+    }
+
+    pub fn channel(&self) -> Option<String> {
+        let subscribed = self.subscription().map(|it| it.spec.channel.clone());
+        subscribed.or(self.extension.map(|it| it.spec.source.catalog.channels.join(","))).filter(|it| !it.is_empty())
+    }
+
     pub fn wanted_csv(&self) -> Option<&'a Csv> {
         self.csv(self.wanted()?)
     }
@@ -193,6 +203,9 @@ impl<'a> Operator<'a> {
         if let Some(extension) = self.extension {
             let (installed, pinned) = (extension.installed_version(), extension.pinned_version());
             return Some(match (installed, pinned.filter(|it| Some(*it) != installed)) {
+                (Some(installed), Some(pinned)) if extension.asks_for_downgrade() => {
+                    format!("go back from {installed} to {pinned}")
+                }
                 (Some(installed), Some(pinned)) => format!("upgrade from {installed} to {pinned}"),
                 (Some(installed), None) if pinned.is_some() => format!("maintain {installed}"),
                 (Some(installed), None) => format!("upgrade from {installed}"),

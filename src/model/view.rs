@@ -273,6 +273,17 @@ impl<'a> View<'a> {
         kinds
     }
 
+    /// Whether whoever runs the plugin is known to lack a right. An admin's one review settles all.
+    pub fn denies_user(&self, access: &Access) -> bool {
+        let review =
+            |access: &Access| self.snapshot.reviews.iter().find(|it| it.access == *access).map(|it| it.allowed);
+        if review(&Access::anything()) != Some(false) {
+            return false;
+        }
+        self.ask(Lookup::Review(access.clone()));
+        review(access) == Some(false)
+    }
+
     /// Whether the request would be allowed now. `None` when neither a review nor the account's roles are in view.
     pub fn allows(&self, access: &Access) -> Option<bool> {
         if let Some(review) = self.snapshot.reviews.iter().find(|review| review.access == *access) {

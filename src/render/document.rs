@@ -8,6 +8,8 @@ pub enum Block {
     /// A bullet or a numbered step, and what belongs to it.
     Item(Marker, Line, Vec<Block>),
     Prose(Line),
+    /// In a terminal it is cut where it would wrap.
+    Headline(Line),
     /// Someone else's words, such as a log line.
     Quote(String),
     /// Shell code, which must paste as it stands.

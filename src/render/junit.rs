@@ -3,6 +3,7 @@
 
 use anstream::adapter::strip_str;
 
+use super::audience::Audience;
 use super::finding;
 use super::text;
 use crate::report::Report;
@@ -11,13 +12,19 @@ use crate::rules::Severity;
 const WIDTH: usize = 100;
 
 /// A finding of `fails_at` or worse is a failure.
-pub fn write(report: &Report, fails_at: Option<Severity>) -> String {
+pub fn write(report: &Report, fails_at: Option<Severity>, audience: &Audience) -> String {
     let case = |class: &str, name: &str, body: &str| {
         format!("    <testcase classname=\"{}\" name=\"{}\">{body}</testcase>\n", escape(class), escape(name))
     };
     let (mut cases, mut failures) = (Vec::new(), 0);
     for finding in &report.findings {
-        let whole = escape(&strip_str(&text::write(&[finding::section(finding, None, &[])], WIDTH)).to_string());
+        let whole = escape(
+            &strip_str(&text::write(
+                &[finding::section(finding, None, &[], &Audience { wants_details: true, ..*audience })],
+                WIDTH,
+            ))
+            .to_string(),
+        );
         let is_failure = fails_at.is_some_and(|least| finding.severity >= least);
         failures += usize::from(is_failure);
         let body = match is_failure {

@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::commands;
 use super::document::{Block, Line, words};
 
 /// A word such as "can't", "read-only" or "v1.2.0". A dot before a letter could make a host name, and so a link.
@@ -40,9 +41,9 @@ fn blocks(page: &mut String, body: &[Block], level: usize) {
                 *page += &format!("{}{}\n", marker.text(), inline(line));
                 blocks(page, body, level);
             }
-            Block::Prose(line) => *page += &format!("{}\n", inline(line)),
+            Block::Prose(line) | Block::Headline(line) => *page += &format!("{}\n", inline(line)),
             Block::Quote(text) => *page += &fenced("text", text),
-            Block::Command(command) => *page += &fenced("sh", command),
+            Block::Command(command) => *page += &fenced("sh", &commands::lines(command).join("\n")),
             Block::Table(columns, rows) => {
                 *page += &format!("| {} |\n|{}\n", columns.join(" | "), "---|".repeat(columns.len()));
                 for row in rows {

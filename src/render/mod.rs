@@ -2,12 +2,17 @@
 //!
 //! What a person reads is laid out once, as a [`document`], and then written as terminal text or as Markdown.
 
+mod audience;
+mod brief;
 mod chain;
+mod commands;
 mod document;
 mod finding;
+mod headline;
 mod json;
 mod junit;
 mod markdown;
+mod operators;
 mod overview;
 mod planning;
 #[cfg(test)]
@@ -19,10 +24,9 @@ mod steps;
 mod text;
 
 use crate::model::Scope;
-use crate::redact::Redactor;
-use crate::repair::Client;
 use crate::report::Report;
 use crate::rules::Severity;
+pub use audience::Audience;
 
 #[derive(Clone, Copy)]
 pub enum Format<'a> {
@@ -30,6 +34,8 @@ pub enum Format<'a> {
     Text {
         width: usize,
     },
+    Brief,
+    Table,
     Markdown,
     Json,
     /// A finding of `fails_at` or worse is a failure.
@@ -38,18 +44,28 @@ pub enum Format<'a> {
     },
     Script {
         scope: &'a Scope,
-        client: &'a Client,
     },
 }
 
 /// The only way from a report to output, so that no format can miss the redaction.
-pub fn report(mut report: Report, redactor: &Redactor, format: Format) -> String {
-    safe::redact(&mut report, redactor);
+pub fn report(mut report: Report, audience: &Audience, format: Format) -> String {
+    safe::redact(&mut report, audience.redactor);
     match format {
-        Format::Text { width } => text::write(&overview::document(&report), width),
-        Format::Markdown => markdown::write(&overview::document(&report)),
+        Format::Text { width } => text::write(&overview::document(&report, audience), width),
+        Format::Brief => brief::write(&report),
+        Format::Table => {
+            let table =
+                report.readiness.as_ref().map(planning::readiness).or_else(|| operators::table(&report, |_| true));
+            let table = table.unwrap_or_else(|| headline::summary(&report, headline::home(&report)));
+            text::write(&[table], usize::MAX)
+        }
+        Format::Markdown => {
+            let mut document = overview::document(&report, audience);
+            document.insert(1, overview::imprint(&report));
+            markdown::write(&document)
+        }
         Format::Json => json::write(&report),
-        Format::Junit { fails_at } => junit::write(&report, fails_at),
-        Format::Script { scope, client } => script::render(&report, scope, client),
+        Format::Junit { fails_at } => junit::write(&report, fails_at, audience),
+        Format::Script { scope } => script::render(&report, scope, audience.client),
     }
 }

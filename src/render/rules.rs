@@ -6,7 +6,7 @@ use super::document::{Block, Line, Tone};
 use super::{finding, json, markdown, steps, text};
 use crate::redact::without_controls;
 use crate::repair::{Action, Client};
-use crate::rules::{ANY_FAILURE, ANY_PLAN_FAILURE, ANY_POD_FAILURE};
+use crate::rules::{ANY_FAILURE, ANY_IN_HOUSE, ANY_PLAN_FAILURE, ANY_POD_FAILURE};
 use crate::rules::{Actor, Fact, Facts, Retry, Risk, Rule, RuleTable, Severity, TableStep, UnderV1, Voice, template};
 
 const PREFACE: &str = "Every failure that the plugin knows. This page is what `oc upgrade-doctor --list-rules \
@@ -30,6 +30,10 @@ struct Entry {
     severity: Severity,
     acts: Actor,
     explanation: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    operator: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    url: Option<String>,
     check: Option<String>,
     patterns: Vec<String>,
     examples: Vec<String>,
@@ -101,6 +105,8 @@ impl Entry {
             severity: rule.severity,
             acts: rule.acts,
             explanation: printable(rule.explanation.trim()),
+            operator: rule.operator.as_deref().map(printable),
+            url: rule.url.clone(),
             check: rule.check.as_deref().map(|check| printable(check.trim())),
             patterns: rule.patterns_for(Voice::Platform).map(|pattern| printable(pattern.source())).collect(),
             examples: rule.examples.iter().map(|example| printable(example)).collect(),
@@ -123,6 +129,8 @@ impl Entry {
         let facts = [
             Some(standing),
             self.check.as_ref().map(|check| format!("Check: {check}")),
+            self.operator.as_ref().map(|package| format!("Only for the package {package}.")),
+            self.url.as_ref().map(|url| format!("Read more: {url}")),
             related("Can be caused by", &self.caused_by),
             related("Can be a symptom of", &self.symptom_of),
         ];
@@ -147,6 +155,7 @@ fn printable(text: &str) -> String {
 fn related(label: &str, ids: &[String]) -> Option<String> {
     let in_words = ids.iter().map(|id| match id.as_str() {
         ANY_FAILURE => "any other failure",
+        ANY_IN_HOUSE => "any rule of your own",
         ANY_PLAN_FAILURE => "whatever stopped the InstallPlan",
         ANY_POD_FAILURE => "any trouble of a pod",
         id => id,

@@ -27,6 +27,10 @@ impl Pass<'_> {
     fn report(&self, report: &mut Report) {
         let Report {
             schema_version: _,
+            plugin_version: _,
+            generated_on: _,
+            observed_at: _,
+            elsewhere,
             namespace,
             cluster,
             findings,
@@ -43,10 +47,12 @@ impl Pass<'_> {
         self.texts([namespace, server, kubernetes, openshift].into_iter().flatten().chain(checked));
         self.commands(collect);
         findings.iter_mut().for_each(|finding| self.finding(finding));
-        for OperatorState { name, running, severity: _, caveat: _, newer_channel, chain } in operators {
+        for OperatorState { name, running, wanted, channel, severity: _, caveat: _, newer_channel, chain } in
+            operators.iter_mut().chain(elsewhere)
+        {
             newer_channel.iter_mut().for_each(|NewerChannel { name, version }| self.texts([name, version]));
             self.operator(name);
-            self.texts(running);
+            self.texts([running, wanted, channel].into_iter().flatten());
             self.links(chain);
         }
         for Forecast { namespace, operator, from, to, olm: _, outcome: _, gains } in forecasts {
@@ -90,6 +96,11 @@ impl Pass<'_> {
             subject,
             summary,
             explanation,
+            impact,
+            url,
+            user_may_not,
+            look,
+            about_fix,
             acts: _,
             blocks: _,
             evidence,
@@ -99,8 +110,9 @@ impl Pass<'_> {
             causes,
             symptoms,
         } = finding;
-        self.texts([summary, explanation].into_iter().chain(namespace).chain(operator));
-        self.commands(confirm);
+        self.texts([summary, explanation, about_fix].into_iter().chain(namespace).chain(operator));
+        self.texts(user_may_not.iter_mut().chain(impact).chain(url));
+        self.commands(confirm.iter_mut().chain(look));
         self.fix(fix);
         affected.iter_mut().for_each(|name| self.operator(name));
         subject.iter_mut().for_each(|object| self.object(object));

@@ -5,16 +5,18 @@ use textwrap::core::{Word, display_width};
 use textwrap::wrap_algorithms::wrap_first_fit;
 use textwrap::{Options, WordSplitter};
 
+use super::commands;
 use super::document::{Block, Line, Marker, Tone, words};
 
 const INDENT: usize = 2;
+const ELLIPSIS: &str = "...";
 /// Marks every line of a quotation, so that a forged log line cannot pass for a part of the report.
 const GUTTER: &str = "│ ";
 
 pub fn write(document: &[Block], width: usize) -> String {
     let mut page = Page { text: String::new(), width };
-    for block in document {
-        if !page.text.is_empty() && !matches!(block, Block::Prose(_)) {
+    for (index, block) in document.iter().enumerate() {
+        if index > 0 && !follows_closely(&document[index - 1], block) {
             page.text.push('\n');
         }
         page.block(block, 0);
@@ -41,6 +43,7 @@ impl Page {
                 self.body(body, first.len());
             }
             Block::Prose(line) => self.wrap(&paint(line), &margin, &margin),
+            Block::Headline(line) => self.line(&margin, &paint(&clipped(line, self.room(&margin)))),
             Block::Quote(text) => {
                 let gutter = format!("{margin}{}", GUTTER.dimmed());
                 let options = Options::new(self.room(&gutter)).word_splitter(WordSplitter::NoHyphenation);
@@ -49,7 +52,7 @@ impl Page {
             Block::Command(command) => {
                 // An indent would end up inside a here-document or a quoted string of several lines.
                 let margin = if command.trim_end().contains('\n') { "" } else { &margin };
-                command.lines().for_each(|line| self.line(margin, &line.cyan().to_string()));
+                commands::lines(command).iter().for_each(|line| self.line(margin, &line.cyan().to_string()));
             }
             Block::Figure(lines) => lines.iter().for_each(|line| self.line(&margin, &paint(line).replace('\n', " "))),
             Block::Table(columns, rows) => self.table(&margin, columns, rows),
@@ -100,6 +103,13 @@ impl Page {
     }
 }
 
+fn follows_closely(above: &Block, below: &Block) -> bool {
+    matches!(
+        (above, below),
+        (Block::Prose(_), Block::Prose(_) | Block::Command(_)) | (Block::Headline(_), Block::Headline(_))
+    )
+}
+
 /// Whether a blank line goes between them. Lists follow each other closely, to leave the fix room on the first screen.
 fn stand_apart(above: &Block, below: &Block) -> bool {
     let is_list = |body: &[Block]| matches!(body.first(), Some(Block::Item(Marker::Bullet, ..)));
@@ -108,6 +118,17 @@ fn stand_apart(above: &Block, below: &Block) -> bool {
         (_, Block::Section(..)) | (Block::Quote(_), Block::Quote(_)) | (Block::Figure(_), Block::Figure(_)) => true,
         _ => false,
     }
+}
+
+fn clipped(line: &Line, room: usize) -> Line {
+    let mut left = if line.plain().chars().count() > room { room.saturating_sub(ELLIPSIS.len()) } else { usize::MAX };
+    let mut clip = |text: &str| {
+        let kept = String::from_iter(text.replace('\n', " ").chars().take(left));
+        left -= kept.chars().count();
+        kept
+    };
+    let clipped = Line(line.0.iter().map(|(tone, text)| (*tone, clip(text))).collect());
+    if left == 0 { clipped.and(Tone::Faint, ELLIPSIS) } else { clipped }
 }
 
 fn paint(line: &Line) -> String {

@@ -158,6 +158,11 @@ impl Action {
         Action { undo: Some(undo.into()), ..self }
     }
 
+    /// Whether it leaves the cluster as it is.
+    pub fn only_reads(&self) -> bool {
+        matches!(self.kind, ActionKind::Reading | ActionKind::Look | ActionKind::Save | ActionKind::BackUp)
+    }
+
     pub fn is(&self, kind: ActionKind, target: &Target) -> bool {
         self.kind == kind && self.target.as_ref() == Some(target)
     }

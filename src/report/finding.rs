@@ -33,6 +33,21 @@ pub struct Finding {
     pub summary: String,
     /// A short paragraph.
     pub explanation: String,
+    /// What it means for the operator as it runs, if that can be told.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub impact: Option<String>,
+    /// A page that documents it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub url: Option<String>,
+    /// The rights that its fix takes and that the user who read the cluster lacks, each as a verb and a resource.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub user_may_not: Vec<String>,
+    /// The end of the explanation, which is about the fix.
+    #[serde(skip)]
+    pub about_fix: String,
+    /// A command that shows it, for when its fix begins with none.
+    #[serde(skip)]
+    pub look: Option<String>,
     /// Who must act.
     pub acts: Actor,
     #[serde(skip)]
@@ -76,6 +91,17 @@ pub struct Evidence {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Option<String>")]
     pub last_seen: Option<Timestamp>,
+}
+
+impl Finding {
+    pub fn is_problem(&self) -> bool {
+        self.severity >= Severity::Warning
+    }
+
+    /// It is no failure, but a plan is to be approved or deleted.
+    pub fn awaits_approval(&self) -> bool {
+        !self.is_problem() && self.fix.steps.iter().any(|step| step.plan().is_some())
+    }
 }
 
 impl Evidence {

@@ -4,10 +4,12 @@ mod finding;
 mod operator;
 mod planning;
 
+use jiff::Timestamp;
+use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::model::coverage::Unchecked;
+use crate::model::coverage::{Gap, Unchecked};
 pub use finding::{Confidence, Evidence, Finding};
 pub use operator::{Caveat, Link, Mark, NewerChannel, OperatorName, OperatorState};
 pub use planning::{Deprecation, Forecast, Hop, Olm, OperatorReadiness, Outcome, Readiness, Route, Standing};
@@ -20,6 +22,14 @@ pub const SCHEMA_VERSION: u32 = 1;
 pub struct Report {
     /// Rises only when a field is removed or changes its meaning.
     pub schema_version: u32,
+    /// The release of the plugin that wrote it.
+    pub plugin_version: &'static str,
+    /// The day on which it was written, in UTC. With no hour, so that one input gives one report.
+    #[schemars(with = "String")]
+    pub generated_on: Date,
+    /// When the cluster was read; for files, the newest time in them, if they have any.
+    #[schemars(with = "Option<String>")]
+    pub observed_at: Option<Timestamp>,
     /// The namespace that was diagnosed; null for the whole cluster or the whole input.
     pub namespace: Option<String>,
     /// The cluster that was diagnosed.
@@ -40,6 +50,9 @@ pub struct Report {
     pub muted: Vec<Muted>,
     /// Every operator that was looked at.
     pub operators: Vec<OperatorState>,
+    /// If no namespace was named and the context's has no operator: those of the other namespaces.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub elsewhere: Vec<OperatorState>,
     /// What was looked at, as phrases such as "2 Subscriptions".
     pub checked: Vec<String>,
     /// What could not be read.
@@ -70,4 +83,18 @@ pub struct Muted {
     pub operator: Option<String>,
     /// One line.
     pub summary: String,
+}
+
+impl Report {
+    /// Whether it answers a question about an upgrade that has yet to happen.
+    pub fn looks_ahead(&self) -> bool {
+        self.readiness.is_some()
+            || !self.forecasts.is_empty()
+            || self.routes.iter().flatten().any(|route| !route.hops.is_empty())
+    }
+
+    /// Then there can be no all-clear.
+    pub fn has_broken_reads(&self) -> bool {
+        self.unchecked.iter().any(|unchecked| unchecked.gap == Gap::Broken)
+    }
 }

@@ -15,6 +15,8 @@ pub enum Caveat {
     Muted,
     /// A live run did not read its pods, or their logs.
     NotChecked,
+    /// It fails in its own namespace, and only serves the one that was asked about.
+    FailingElsewhere,
 }
 
 /// A package in a namespace.
@@ -37,6 +39,12 @@ pub struct OperatorState {
     pub name: OperatorName,
     /// The version that is really running, if any is known to.
     pub running: Option<String>,
+    /// The version that OLM is heading for, if that is another.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub wanted: Option<String>,
+    /// The channel that it follows, if it names one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub channel: Option<String>,
     /// The severity of the worst finding that holds it up; null if none does.
     pub severity: Option<Severity>,
     /// Why it is not known to be well, even with no finding.

@@ -1,5 +1,6 @@
 //! Reads rule files: the built-in ones, and those given with `--rules`.
 
+use regex::regex;
 use serde::Deserialize;
 
 use super::pattern::Pattern;
@@ -86,6 +87,9 @@ impl RuleTable {
         }
         if rule.fix.is_empty() {
             return Err(Mistake::new("fix:", "expected at least one step in `fix`".to_owned()));
+        }
+        if rule.url.as_ref().is_some_and(|url| !regex!(r"^https?://[!-~]+$").is_match(url)) {
+            return Err(Mistake::new("url:", "expected an address that starts with https:// or http://".to_owned()));
         }
         for pattern in rule.patterns_for(Voice::Platform) {
             pattern.compile().map_err(|error| {

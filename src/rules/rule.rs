@@ -102,7 +102,9 @@ pub const ANY_PLAN_FAILURE: &str = "@plan";
 pub const ANY_POD_FAILURE: &str = "@workload";
 /// In `symptom_of`: any other finding that is at least as severe.
 pub const ANY_FAILURE: &str = "@any";
-pub const GROUPS: [&str; 3] = [ANY_PLAN_FAILURE, ANY_POD_FAILURE, ANY_FAILURE];
+/// In `symptom_of`: any rule from `--rules`.
+pub const ANY_IN_HOUSE: &str = "@in-house";
+pub const GROUPS: [&str; 4] = [ANY_PLAN_FAILURE, ANY_POD_FAILURE, ANY_FAILURE, ANY_IN_HOUSE];
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -117,6 +119,10 @@ pub struct Rule {
     /// The release that added it. A user's file may be older, and have taken its id.
     pub since: Option<String>,
     pub title: String,
+    /// The only package that it applies to.
+    pub operator: Option<String>,
+    /// A page that documents it, or a runbook.
+    pub url: Option<String>,
     #[serde(default)]
     pub severity: Severity,
     #[serde(default)]

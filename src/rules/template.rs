@@ -36,12 +36,16 @@ pub fn has_gaps(template: &str, facts: &Facts) -> bool {
     PLACEHOLDER.captures_iter(&template).any(|found| facts.named(&found[1]).is_none() && found.get(2).is_none())
 }
 
+/// A report shows what stands between backticks as a command, so only valid names get in there, and no fact adds any.
 pub fn prose(template: &str, facts: &Facts) -> String {
     let template = without_unknown_parts(template, |name| facts.named(name).is_some());
-    let fill = |found: &Captures| match (facts.named(&found[1]), found.get(2)) {
-        (Some(value), _) => value.to_owned(),
-        (None, Some(default)) => default.as_str().to_owned(),
-        (None, None) => angled(&found[1]),
+    let fill = |found: &Captures| {
+        let is_in_command = template[..found.get_match().start()].matches('`').count() % 2 == 1 && &found[1] != "oc";
+        match (facts.named(&found[1]).filter(|value| !is_in_command || is_valid_name(value)), found.get(2)) {
+            (Some(value), _) => value.replace('`', "'"),
+            (None, Some(default)) => default.as_str().to_owned(),
+            (None, None) => angled(&found[1]),
+        }
     };
     PLACEHOLDER.replace_all(&template, fill).into_owned()
 }
@@ -89,6 +93,11 @@ mod tests {
     #[test]
     fn a_fact_is_not_read_as_a_template() {
         assert_eq!(prose("{crd}", &crd("[[{other}]]")), "[[{other}]]");
+    }
+
+    #[test]
+    fn no_fact_adds_to_a_command_in_prose() {
+        assert_eq!(prose("{crd}: `oc get {crd|NAME}`", &crd("`oc delete ns a`")), "'oc delete ns a': `oc get NAME`");
     }
 
     #[test]

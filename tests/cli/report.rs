@@ -10,7 +10,7 @@ fn a_finding_as_text() {
     books: 1 problem
 
     error[ledger-migration-refused]: Ledger main cannot migrate to schema 7: the table is locked
-      Likely, not confirmed. Who acts: the cluster's admin.
+      2 steps, with an outage. Likely, not confirmed. Who acts: the cluster's admin.
       The operator migrates each ledger's database when it starts, and serves nothing until that has
       worked. A lock that an interrupted migration left behind makes every later attempt fail.
 

@@ -70,7 +70,7 @@ fn each_v1_wording_reaches_its_rule() {
 fn an_unsafe_change_names_the_objects_that_use_the_field() {
     let error =
         r#"validating upgrade for CRD "maps.atlas.example.com": existingFieldRemoval: removed field : v1.^.spec.scale"#;
-    retrying(error).diagnose().confirmed("crd-upgrade-unsafe").says(&["is set in geo/world"]);
+    retrying(error).diagnose().confirmed("crd-upgrade-unsafe").says(&["is missing, in geo/world"]);
 }
 
 #[test]
@@ -233,5 +233,34 @@ fn one_package_under_both_olms_is_a_warning_from_either_side() {
     for namespace in ["geo", "sea"] {
         assert_eq!(both("atlas", namespace).confirmed("crd-owner-conflict").severity, crate::report::Severity::Warning);
         both("globe", namespace).assert_quiet();
+    }
+}
+
+#[test]
+fn a_pin_below_the_installed_version_is_a_downgrade() {
+    let pinned = |version: &str| {
+        let message = format!(
+            r#"error upgrading from currently installed version "1.0.0": no bundles found for package "atlas" matching version "{version}""#
+        );
+        retrying(&message)
+            .with("ClusterExtension", "atlas", json!({"spec": {"source": {"catalog": {"version": version}}}}))
+            .diagnose()
+    };
+    assert_eq!(pinned("0.9.0").confirmed("no-upgrade-path").says(&["downgrade", r#""version":"1.0.0""#]).fix.len(), 1);
+    assert!(!pinned("3.0.0").only("no-upgrade-path").summary.contains("downgrade"));
+}
+
+#[test]
+fn an_unsafe_change_is_held_against_the_objects_by_its_kind() {
+    let cases = [
+        ("^.spec: required: new required fields: [tier]", "geo/world"),
+        ("^.spec: required: new required fields: [scale]", "No change touches"),
+        (r#"^.spec.scale: type: type changed : "integer" -> "string""#, "geo/world"),
+        ("^.spec.layers[*].name: type: type changed", ""),
+    ];
+    for (change, words) in cases {
+        let report = retrying(&format!(r#"validating upgrade for CRD "{CRD}": v1: {change}"#)).diagnose();
+        let explanation = &report.only("crd-upgrade-unsafe").says(&[words]).explanation;
+        assert_eq!(explanation.contains("No change touches"), words == "No change touches", "{change}");
     }
 }

@@ -146,3 +146,16 @@ fn a_rejected_certificate_is_a_warning_alone_and_the_cause_of_a_failed_call() {
         ["webhook-certificate-rejected"]
     );
 }
+
+#[test]
+fn a_waiting_plan_that_gains_secrets_is_no_plain_approval() {
+    let gaining = |resource: &str| {
+        let rights = json!([{"serviceAccountName": "atlas", "rules": [{"apiGroups": [""], "resources": [resource], "verbs": ["get"]}]}]);
+        let csv = json!({"kind": "ClusterServiceVersion", "metadata": {"name": NEW}, "spec": {"install": {"spec": {"clusterPermissions": rights}}}});
+        Cluster::healthy().waiting_for(&[csv]).diagnose().findings.remove(0)
+    };
+    assert!(
+        gaining("secrets").says(&["secrets: get in the whole cluster"]).fix.iter().any(|step| step.command.is_none())
+    );
+    assert!(gaining("nodes").says(&["nodes: get in the whole cluster"]).fix.iter().all(|step| step.command.is_some()));
+}

@@ -191,3 +191,19 @@ fn a_refused_selector_is_over_once_the_deployment_is_gone() {
         assert!(!cluster.diagnose().failures().contains(&"deployment-selector-immutable"));
     }
 }
+
+#[test]
+fn a_pod_without_its_account_gets_no_advice_on_quotas() {
+    let refusal = r#"pods "atlas-5d9c-" is forbidden: error looking up service account geo/helper: serviceaccount "helper" not found"#;
+    let status =
+        json!({"availableReplicas": 0, "conditions": [condition("ReplicaFailure", "True", "FailedCreate", refusal)]});
+    let report = Cluster::healthy()
+        .without("Pod", &format!("geo/{POD}"))
+        .with("Deployment", "geo/atlas", json!({"status": status}))
+        .diagnose();
+    let fix = &report.only("pod-creation-refused").fix;
+    assert!(
+        fix[0].title.contains("service account helper") && fix.iter().all(|step| !step.title.contains("quota")),
+        "{fix:?}"
+    );
+}

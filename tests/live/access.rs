@@ -86,7 +86,7 @@ fn a_run_that_may_do_anything_sends_only_reads_and_access_reviews_and_reads_no_s
     run_every_way(cluster, &user, "audited");
 
     let requests = user.requests();
-    let is_review = |request: &&AuditEvent| request.object.resource == "subjectaccessreviews";
+    let is_review = |request: &&AuditEvent| request.object.resource.ends_with("subjectaccessreviews");
     assert!(
         requests.iter().any(|request| request.object.subresource == "log") && requests.iter().any(|it| is_review(&it))
     );
@@ -110,7 +110,13 @@ fn the_published_role_has_all_that_a_run_needs_and_nothing_more() {
             (Some(1), vec!["objects of widgets.least.example.com: forbidden".into()])
         );
     }
-    let is_for_known_kind = |it: &&AuditEvent| !["", "widgets"].contains(&it.object.resource.as_str());
+    let catalog = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&catalog, r#"{"schema": "olm.package", "name": "other"}"#).unwrap();
+    let planning = ["least", "--to-openshift", "4.30", "--pull", "--catalog"];
+    Run::of(cluster.plugin().env("KUBECONFIG", &user.kubeconfig).args(planning).arg(catalog.path()));
+    // Anyone may ask what they may do themselves.
+    let is_for_known_kind =
+        |it: &&AuditEvent| !["", "widgets", "selfsubjectaccessreviews"].contains(&it.object.resource.as_str());
     let used: BTreeSet<_> = user.requests().iter().filter(is_for_known_kind).map(permission_for).collect();
     let granted = permissions_in(&role["rules"]);
     assert_eq!(used.symmetric_difference(&granted).collect::<Vec<_>>(), Vec::<&Permission>::new());

@@ -5,6 +5,7 @@ mod support;
 
 mod access;
 mod collection;
+mod daily_use;
 mod extensions;
 mod fault_proxy;
 mod faults;

@@ -125,7 +125,7 @@ fn refused_by_plugin(name: &str, new: &Value, widgets: &[Value]) -> BTreeSet<Str
     parts.plan["status"]["plan"][1]["status"] = "Unknown".into();
     parts.plan["status"]["plan"][1]["resource"]["manifest"] = new.to_string().into();
     let mut items: Vec<Value> = parts.objects().into_iter().chain(widgets).cloned().collect();
-    items.iter_mut().for_each(|object| object["metadata"]["resourceVersion"] = "1".into());
+    items.iter_mut().for_each(|object| object["metadata"]["uid"] = object["metadata"]["name"].clone());
     let mut plugin = assert_cmd::Command::new(programs::PLUGIN);
     let output = plugin
         .args(["-f", "-", "-o", "json"])

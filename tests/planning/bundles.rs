@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::release::Release;
-use crate::run::Desk;
+use crate::run::{Desk, between};
 
 /// The next release drops the stored version, which shows only if its CRD is read.
 fn desk() -> (Desk, Release) {
@@ -58,6 +58,9 @@ fn a_legacy_crd_and_odd_scalars_are_read() {
     (legacy.crd["spec"]["versions"], legacy.crd["spec"]["version"]) = (json!(null), json!("v2"));
     legacy.write(desk.path());
     assert_read(&desk, "2.0.0");
+    let unscoped =
+        |version: &str| legacy.clone().with("version", json!(version)).with_crd(|crd| crd["spec"]["scope"] = "".into());
+    between(&unscoped("1.0.0"), &legacy, "").assert_quiet();
 }
 
 #[test]

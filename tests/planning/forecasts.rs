@@ -108,6 +108,12 @@ fn what_depends_on_the_cluster_is_a_warning_that_says_on_what() {
         ),
         ("crd-stored-version-removed", old().storing(&["v1", "v1beta1"]), new(), "history"),
         ("install-mode-unsupported", old(), new().with("installModes", only_mode("OwnNamespace")), "OperatorGroup"),
+        (
+            "crd-update-rejected",
+            old(),
+            new().with_crd(|it| it["spec"]["conversion"]["webhook"]["clientConfig"]["caBundle"] = "Cg==".into()),
+            "caBundle",
+        ),
         ("dependency-missing", old(), new().with("customresourcedefinitions/required", needed), "River"),
         ("api-removed", old(), new().shipping(manifest("policy/v1beta1", "PodDisruptionBudget", "one")), "1.25"),
     ];
@@ -175,6 +181,21 @@ fn the_namespaces_own_group_and_neighbours_decide() {
     let cluster = [old().installed(), vec![observed(globes, "")]].concat();
     against(&cluster, &taking).assert_quiet();
     against(&[cluster, vec![neighbour]].concat(), &taking).only("crd-owner-conflict").says(&["globe.v1.0.0"]);
+}
+
+#[test]
+fn a_present_failure_counts_only_if_it_stops_olm() {
+    let denial = r#"error: pods is forbidden: User "system:serviceaccount:geo:atlas" cannot list resource "pods" in API group "" in the namespace "geo""#;
+    let desk = Desk::new();
+    new().write(desk.path());
+    desk.put("gather/namespaces/geo/pods/atlas-5d9c7b6f4-x7k2p/manager/manager/logs/current.log", denial);
+    desk.put_cluster(&old().installed());
+    desk.diagnose("-f cluster.json -f gather").only("rbac-forbidden");
+    desk.diagnose("-f cluster.json -f gather --to 2.0.0").assert_quiet();
+    let mut cluster = old().installed();
+    cluster[1]["status"] = json!({"phase": "Failed", "reason": "TooManyOperatorGroups", "message": "csv created in namespace with multiple operatorgroups, can't pick one automatically"});
+    cluster.push(observed(manifest("operators.coreos.com/v1", "OperatorGroup", "second"), "geo"));
+    against(&cluster, &new()).only("operator-group-multiple").says(&["fails already"]);
 }
 
 #[test]

@@ -153,7 +153,7 @@ impl Release {
         let mut deployment = observed(manifest("apps/v1", "Deployment", "atlas"), "geo");
         deployment["metadata"]["labels"] = labels.clone();
         deployment["spec"] = self.csv["spec"]["install"]["spec"]["deployments"][0]["spec"].clone();
-        deployment["status"] = json!({"replicas": 1, "updatedReplicas": 1, "availableReplicas": 1});
+        deployment["status"] = json!({"replicas": 1, "updatedReplicas": 1, "readyReplicas": 1, "availableReplicas": 1});
         deployment
     }
 

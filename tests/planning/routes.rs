@@ -80,6 +80,29 @@ fn a_goal_that_does_not_exist_is_an_error_that_names_what_does() {
     desk_with(&at("1.0.0"), &[]).assert_refused("-f cluster.json --to-channel two", "--catalog");
 }
 
+#[test]
+fn a_waiting_plan_that_leads_off_the_route_is_not_to_be_approved() {
+    let (mut cluster, mut plan) =
+        (at("1.0.0"), observed(manifest("operators.coreos.com/v1alpha1", "InstallPlan", "install-next"), "geo"));
+    (plan["spec"], plan["status"]) = (
+        json!({"approved": false, "clusterServiceVersionNames": ["atlas.v1.1.0"]}),
+        json!({"phase": "RequiresApproval"}),
+    );
+    (cluster[0]["status"]["currentCSV"], cluster[0]["status"]["installPlanRef"]) =
+        (json!("atlas.v1.1.0"), json!({"name": "install-next"}));
+    cluster.push(plan);
+    let graph = [channel("stable", &["1.0.0", "1.1.0 <1.0.0"]), channel("two", &["2.0.0 <1.0.0"])];
+    let commands = |goal: &str| through(&cluster, &graph, goal).findings[0].commands();
+    let off = commands("--to-channel two");
+    assert!(
+        off.contains(r#"{"channel":"two"}"#)
+            && off.contains("delete installplan install-next")
+            && !off.contains("approved"),
+        "{off}"
+    );
+    assert!(commands("").contains("approved"));
+}
+
 fn dropping_what_the_first_stored(second: Release) -> [Value; 3] {
     let third = Release::new("3.0.0").storing(&["v2"]);
     [

@@ -19,7 +19,10 @@ pub fn refused<'a>(cx: &Context<'a>, seen: &Sighting<'a>, extension: &ClusterExt
         _ => return Verdict::Over,
     };
     let (installer, mut found) = (installer_of(&crd.metadata), Assessment::default());
-    found.show(crd.reference(), format!("was installed by {}", installer.as_deref().unwrap_or("nothing that says so")));
+    found.show(
+        crd.reference(),
+        installer.map_or("does not say who installed it".to_owned(), |it| format!("was installed by {it}")),
+    );
     let csvs: Vec<_> = crd.installed_alongside().filter_map(|csv| csv.split_once('/')).collect();
     let is_left_over = !csvs.is_empty() && csvs.iter().all(|(namespace, csv)| cx.is_missing::<Csv>(namespace, csv));
     let marks = json!({"metadata": extension.helm_marks()});
@@ -46,10 +49,11 @@ pub fn refused<'a>(cx: &Context<'a>, seen: &Sighting<'a>, extension: &ClusterExt
         }
     };
     found.repair([Repair::by_hand(Risk::DataLoss, keep)]);
+    found.voids_plan();
     if crd.metadata.label(EXTENSION_OWNER_LABEL).is_none() {
         let hand_over = format!("{oc} patch crd {} --type=merge -p '{marks}'", crd.name());
         let title = format!(
-            "Or, to move to this extension, uninstall the other but leave its CRDs, and hand each over: `{hand_over}`"
+            "Or, to move to this extension, uninstall the other but leave its CRDs. A new diagnosis then hands each over: `{hand_over}`"
         );
         found.repair([Repair::by_hand(Risk::Outage, title)]);
     }

@@ -1,24 +1,51 @@
 //! CRDs that are refused, or that do not fit what the operator writes.
 
 use regex::regex;
+use serde_json::Value;
 
 use crate::diagnoses::platform::apis::crd_in_message;
 use crate::diagnoses::prelude::*;
 
 pub fn upgrade_unsafe<'a>(cx: &Context<'a>, seen: &Sighting<'a>) -> Verdict<'a> {
     let Some(crd) = cx.whole_crd(seen.fact(Fact::Crd)) else { return Verdict::likely() };
-    let changed = regex!(r"\^((?:\.\w+){2,})").captures_iter(seen.fact(Fact::Error));
-    let pointers: Vec<_> = changed.map(|field| field[1].replace('.', "/")).collect();
+    let changes: Vec<_> = seen.fact(Fact::Error).split('^').skip(1).map(Change::of).collect();
     let objects = cx.instances(crd, Depth::All);
-    let users = objects.iter().filter(|object| pointers.iter().any(|field| object.document.pointer(field).is_some()));
-    let users = words::list(users.map(|object| qualified(object.namespace(), object.name())));
+    let touched =
+        objects.iter().filter(|object| changes.iter().flatten().any(|change| change.touches(&object.document)));
+    let touched = words::list(touched.map(|object| qualified(object.namespace(), object.name())));
     let mut found = Assessment::default();
-    if !users.is_empty() {
-        found.note(format!("A changed field is set in {users}."));
-    } else if !pointers.is_empty() {
-        found.note(format!("No changed field is set in the {} seen.", words::count(objects.len(), "object")));
+    if !touched.is_empty() {
+        found.note(format!("A changed field is set, or a newly required one is missing, in {touched}."));
+        let title = format!(
+            "Have the owners of {touched} make them fit the new schema, or writes to those fields will be refused"
+        );
+        found.follow_up(Repair::by_hand(Risk::DataLoss, title));
+    } else if !changes.is_empty() && changes.iter().all(Option::is_some) {
+        found.note(format!("No change touches the {} seen.", words::count(objects.len(), "object")));
     }
     found.confirmed_if(!seen.is_loose)
+}
+
+/// A change to a field, as OLM v1 words it after the `^` that stands for the object.
+struct Change {
+    pointer: String,
+    newly_required: Vec<String>,
+}
+
+impl Change {
+    /// `None` for one that cannot be held against an object, such as one within a list.
+    fn of(text: &str) -> Option<Change> {
+        let pointer = regex!(r"^((?:\.\w+)*)(?:$|[^\w.\[])").captures(text)?[1].replace('.', "/");
+        let required = regex!(r"new required fields?[^\[]*\[([^\]]*)\]").captures(text);
+        let newly_required: Vec<_> =
+            required.iter().flat_map(|list| list[1].split_whitespace()).map(str::to_owned).collect();
+        (pointer.matches('/').count() > 1 || !newly_required.is_empty()).then_some(Change { pointer, newly_required })
+    }
+
+    fn touches(&self, object: &Value) -> bool {
+        let lacks_one = |field: &Value| self.newly_required.iter().any(|name| field.get(name).is_none());
+        object.pointer(&self.pointer).is_some_and(|field| self.newly_required.is_empty() || lacks_one(field))
+    }
 }
 
 pub fn update_rejected<'a>(cx: &Context<'a>, seen: &Sighting<'a>) -> Verdict<'a> {

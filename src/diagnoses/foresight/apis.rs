@@ -26,9 +26,17 @@ fn unavailable<'a>(proposal: &Proposal<'_, 'a>, resource: &StepResource) -> Opti
     let (cx, api_version, kind) = (proposal.cx, resource.api_version(), &resource.kind);
     let seen =
         apis::sighting_of(proposal.sight(rule::API_REMOVED, Stage::Plan, &resource.name), proposal.source(), resource);
+    let was_needed_before = cx
+        .imagined_from()
+        .is_some_and(|old| old.contents.iter().any(|it| (it.api_version(), &it.kind) == (api_version.clone(), kind)));
     match (apis::removal_of(resource), cx.kubernetes_minor()) {
         _ if kind == Kind::Csv.name() => return None,
         (Some(api), Some(cluster)) if cluster >= api.removed_in => return Some(seen.into()),
+        // A cluster that has just installed the old release still serves it.
+        (Some(api), None) if was_needed_before => {
+            proposal.cannot_judge(format!("whether Kubernetes is below {}, for {api_version} {kind}", api.removed_in));
+            return None;
+        }
         (Some(api), None) if proposal.plan.is_none() => {
             let release = format!("{} (OpenShift {})", api.removed_in, api.removed_in.openshift_of_kubernetes());
             let seen = seen.with(Fact::Api, &api_version).with(Fact::Replacement, api.replacement);
@@ -43,9 +51,6 @@ fn unavailable<'a>(proposal: &Proposal<'_, 'a>, resource: &StepResource) -> Opti
     if is_stable || resource.version.is_empty() || proposal.bundle.crds().any(|crd| crd.spec.group == resource.group) {
         return None;
     }
-    let was_needed_before = cx
-        .imagined_from()
-        .is_some_and(|old| old.contents.iter().any(|it| (it.api_version(), &it.kind) == (api_version.clone(), kind)));
     match cx.served(&api_version) {
         Some(kinds) => return (!kinds.contains(kind)).then(|| seen.into()),
         None if was_needed_before

@@ -3,13 +3,19 @@
 use super::proposal::{Proposal, Stage, advising, for_the_vendor};
 use crate::diagnoses::crds::{availability, both_olms, offenders, stored_versions};
 use crate::diagnoses::prelude::*;
+use crate::model::version::Minor;
+
+/// The first release of Kubernetes that parses a CRD's `caBundle`.
+const CHECKS_CA_BUNDLES: Minor = Minor(1, 31);
 
 pub fn foresee<'a>(proposal: &Proposal<'_, 'a>) -> Vec<Problem<'a>> {
     let mut problems = Vec::from_iter(dropped_versions(proposal).or_else(|| versions_once_stored(proposal)));
     let pending = proposal.resources();
     for new in proposal.bundle.crds().filter(|crd| pending.iter().any(|it| it.name == crd.name())) {
         match proposal.cx.find::<Crd>("", new.name()) {
-            Presence::Found(live) if live.is_whole() => problems.extend(replacing(proposal, live, new)),
+            Presence::Found(live) if live.is_whole() => {
+                problems.extend(replacing(proposal, live, new).into_iter().chain(false_authority(proposal, new)))
+            }
             Presence::Missing => {}
             _ => proposal.cannot_judge(format!("the live CRD {}", new.name())),
         }
@@ -65,6 +71,27 @@ fn replacing<'a>(proposal: &Proposal<'_, 'a>, live: &Crd, new: &Crd) -> Vec<Prob
         (rejects_objects, rule::CRD_OBJECTS_FAIL_NEW_SCHEMA),
     ];
     rules.into_iter().filter(|(applies, _)| *applies).map(|(_, rule)| sight(proposal, rule, new).into()).collect()
+}
+
+fn false_authority<'a>(proposal: &Proposal<'_, 'a>, new: &Crd) -> Option<Problem<'a>> {
+    let has_it = |bundle: &Bundle| bundle.with_false_ca.iter().any(|name| name == new.name());
+    if proposal.plan.is_some()
+        || proposal.is_under_v1()
+        || !has_it(&proposal.bundle)
+        || proposal.cx.imagined_from().is_some_and(has_it)
+    {
+        return None;
+    }
+    let evidence = format!("the caBundle of its CRD {}'s conversion webhook is no certificate", new.name());
+    let seen = sight(proposal, rule::CRD_UPDATE_REJECTED, new).showing(proposal.source(), evidence);
+    let (what, mut found) = (format!("the API server refuses the caBundle of CRD {}", new.name()), for_the_vendor());
+    found.explain("OLM fills the caBundle in later, so the bundle should leave it out.");
+    match proposal.cx.kubernetes_minor() {
+        Some(cluster) => (cluster >= CHECKS_CA_BUNDLES).then(|| proposal.fails(seen, &what, found)),
+        None => {
+            Some(proposal.may_fail(seen, &what, &format!("whether Kubernetes is {CHECKS_CA_BUNDLES} or later"), found))
+        }
+    }
 }
 
 /// What the API server would refuse in any cluster. A fault that the live CRD has too is none.

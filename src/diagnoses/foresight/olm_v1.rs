@@ -117,16 +117,16 @@ fn to_manage(bundle: &Bundle, extension: &ClusterExtension, csv: &Csv) -> BTreeS
         let is_namespaced = !CLUSTER_SCOPED_KINDS.split_whitespace().any(|it| it == kind);
         let namespace = if is_namespaced { extension.spec.namespace.clone() } else { String::new() };
         let resource = ApiResource::from_gvk(&GroupVersionKind::gvk(&group, &version, &kind)).plural;
-        Access { user: extension.installer(), group, resource, namespace, ..Access::default() }.to_manage().filter_map(
-            move |right| {
+        Access { user: extension.installer(), group, resource, namespace, ..Access::default() }
+            .for_managing()
+            .filter_map(move |right| {
                 let is_by_name = !matches!(right.verb.as_str(), "create" | "list" | "watch");
                 if is_by_name {
                     (!name.is_empty()).then(|| Access { name: name.clone(), ..right })
                 } else {
                     Some(right)
                 }
-            },
-        )
+            })
     };
     objects.into_iter().flat_map(rights).collect()
 }

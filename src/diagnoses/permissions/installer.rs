@@ -70,7 +70,7 @@ fn along_with(denied: &Access, home: &str) -> impl Iterator<Item = Access> {
         !denied.resource.contains('/') && (is_namespaced || !matches!(denied.verb.as_str(), "list" | "watch"));
     let kind = Access { name: String::new(), namespace: namespace.to_owned(), ..denied.clone() };
     let is_watch = |it: &Access| matches!(it.verb.as_str(), "list" | "watch");
-    let others = kind.to_manage().filter(move |it| is_known || (is_watch(it) && !it.resource.contains('/')));
+    let others = kind.for_managing().filter(move |it| is_known || (is_watch(it) && !it.resource.contains('/')));
     let own = denied.resource.contains('/').then(|| denied.clone());
     others.chain(own)
 }
@@ -82,7 +82,7 @@ fn essentials(cx: &Context, extension: &ClusterExtension) -> BTreeSet<Access> {
     let of_kind = |kind: Kind| {
         let namespace = if kind.is_namespaced() { extension.spec.namespace.clone() } else { String::new() };
         let (user, group, resource) = (extension.installer(), kind.group().into(), kind.plural().into());
-        let rights: Vec<_> = Access { user, group, resource, namespace, ..Access::default() }.to_manage().collect();
+        let rights: Vec<_> = Access { user, group, resource, namespace, ..Access::default() }.for_managing().collect();
         let is_telling = |it: &&Access| matches!(it.verb.as_str(), "create" | "list" | "watch");
         let lacking: Vec<_> =
             rights.iter().filter(is_telling).filter(|it| cx.allows(it) == Some(false)).cloned().collect();

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::diagnoses::foresight::review;
 use crate::diagnoses::prelude::*;
+use crate::diagnoses::routes::steering;
 
 pub fn detect_unapproved<'a>(cx: &Context<'a>) -> Vec<Problem<'a>> {
     let detect = |operator: &'a Operator<'a>| {
@@ -35,6 +36,11 @@ pub fn approval_pending<'a>(cx: &Context<'a>, seen: &Sighting<'a>) -> Verdict<'a
     }
     found.note(review::account(cx, plan));
     review::show_gains(cx, plan, &mut found);
+    if let Some(repairs) = cx.sharing(plan).iter().find_map(|operator| steering::off_the_plan(cx, operator)) {
+        found.note("Do not approve it: it leads off the route, and OLM makes no other while it waits.");
+        found.repair(repairs);
+        return found.confirmed_if(plan.is_whole());
+    }
     let first = cx.sharing(plan).first().map_or_else(|| seen.operator_id(), |operator| operator.id.clone());
     found.repair([Repair::Approve(first)]);
     found.confirmed_if(plan.is_whole())

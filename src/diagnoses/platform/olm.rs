@@ -50,6 +50,10 @@ fn waiting_object(cx: &Context, operator: &Operator) -> Option<(ObjectRef, Times
     Some((object, since?))
 }
 
+fn has_no_controllers(cx: &Context) -> bool {
+    OLM_NAMESPACES.iter().all(|home| !cx.within::<Pod>(home).any(Pod::is_olms) && cx.has_all::<Pod>(home))
+}
+
 fn not_acting<'a>(cx: &Context<'a>, operator: &'a Operator<'a>) -> Vec<Problem<'a>> {
     let Some((waiting, since)) = waiting_object(cx, operator) else { return Vec::new() };
     // OLM v1 takes up an edit of the spec at once.
@@ -62,10 +66,14 @@ fn not_acting<'a>(cx: &Context<'a>, operator: &'a Operator<'a>) -> Vec<Problem<'
     found.show(&waiting, format!("has shown neither progress nor an error that still holds since {since}"));
     found.may_pass_if(is_young);
     let controllers = cx.in_view::<Pod>().filter(|pod| pod.is_olms() && pod.is_active());
+    let is_hosted = !is_young && cx.openshift_minor().is_some() && has_no_controllers(cx);
     found.depend_on(controllers.map(Stored::reference).chain([waiting]));
     if operator.subscription().is_some() {
         let title = "If that changes nothing, read the logs of the catalog-operator and olm-operator pods, and repair \
             or restart the one that is stuck";
+        let hosted = "If that changes nothing: OLM's pods are not in this cluster, as with a hosted control plane, so \
+            ask whoever runs that for their logs";
+        let title = if is_hosted { hosted } else { title };
         found.repair([Repair::Nudge(operator.id.clone()), Repair::by_hand(Risk::Safe, title)]);
     }
     let mut problems = from_olm_itself(cx, operator);

@@ -4,6 +4,7 @@ use serde_json::json;
 
 use crate::diagnoses::prelude::*;
 use crate::diagnoses::routes::steering;
+use crate::repair::quote;
 
 /// The catalogs that it selects: those that are switched off, and the others.
 fn catalogs<'a>(cx: &Context<'a>, extension: &ClusterExtension) -> (Vec<&'a ClusterCatalog>, Vec<&'a ClusterCatalog>) {
@@ -21,6 +22,11 @@ pub fn nothing_fits<'a>(cx: &Context<'a>, seen: &Sighting<'a>, extension: &Clust
     if asks_for_what_runs && seen.rule.is(rule::NO_UPGRADE_PATH) {
         found.learn(Fact::Wanted, seen.fact(Fact::Head));
         return found.instead(rule::VERSION_NOT_FOUND);
+    }
+    if let Some(installed) =
+        extension.installed_version().filter(|_| extension.asks_for_downgrade() && seen.rule.is(rule::NO_UPGRADE_PATH))
+    {
+        return downgrade(cx, extension, installed);
     }
     off.iter().for_each(|catalog| found.show(catalog.reference(), "spec.availabilityMode is Unavailable"));
     let (off_names, on_names) =
@@ -43,6 +49,26 @@ pub fn nothing_fits<'a>(cx: &Context<'a>, seen: &Sighting<'a>, extension: &Clust
         found.note(format!("OLM looked in {on_names}."));
     }
     found.confirmed_if(extension.is_whole() && !seen.is_loose && !seen.rule.is(rule::NO_UPGRADE_PATH))
+}
+
+fn downgrade<'a>(cx: &Context, extension: &ClusterExtension, installed: &str) -> Verdict<'a> {
+    let (wanted, mut found) = (&extension.spec.source.catalog.version, Assessment::default());
+    found.summarize(format!(
+        "{} asks for a downgrade from {installed} to {wanted}, and no edge leads back",
+        extension.package()
+    ));
+    found.explain(
+        "OLM v1 goes back only with upgradeConstraintPolicy set to SelfCertified. Its CRD check then refuses the fields \
+         that the older release lacks, and switching that off loses their data, so back the objects up and ask the vendor first.",
+    );
+    let patch = quote(&json!({"spec": {"source": {"catalog": {"version": installed}}}}).to_string());
+    let stay = format!("{} patch {} --type=merge -p {patch}", cx.oc(), Target::of(extension));
+    found.repair([Repair::by_hand(
+        Risk::Safe,
+        format!("Unless the vendor supports going back, ask for {installed} again: `{stay}`"),
+    )]);
+    found.voids_plan();
+    found.confirmed_if(extension.is_whole())
 }
 
 fn offer_again(switched_off: &[&ClusterCatalog]) -> Repair {

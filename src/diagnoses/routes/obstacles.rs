@@ -55,7 +55,11 @@ fn obstacle<'a>(cx: &Context<'a>, operator: &'a Operator<'a>, itinerary: &Itiner
                 .with(Fact::Head, wanted);
             let place = if goal.is_named() { "any channel".to_owned() } else { words::list(&traveller.channels) };
             found.show(source, format!("no edges in {place} lead from {} to {wanted}", itinerary.end().name));
-            steering::towards(cx, &seen, wanted).into_iter().for_each(|repairs| found.repair(repairs));
+            let missing = format!(
+                "Get a catalog that has the releases between {} and {wanted}, or ask the vendor for an edge",
+                itinerary.end().version
+            );
+            found.repair(steering::towards(cx, &seen, wanted).unwrap_or(vec![Repair::by_hand(Risk::Upgrade, missing)]));
             // The edge that the package server hides may be there.
             severity = if package.is_sketch { Severity::Warning } else { severity };
             seen
@@ -68,7 +72,13 @@ fn obstacle<'a>(cx: &Context<'a>, operator: &'a Operator<'a>, itinerary: &Itiner
 /// A catalog that was named is taken for the next release of every catalog of which it has any package in use.
 pub fn detect_withdrawn<'a>(cx: &Context<'a>) -> Vec<Problem<'a>> {
     let catalogs = cx.options.catalogs;
-    if cx.options.goal.platform.is_none() || !catalogs.were_named() {
+    if cx.options.goal.platform.is_none() {
+        return Vec::new();
+    } else if !catalogs.were_named() {
+        cx.cannot_judge(
+            "whether the next release still offers each package and channel",
+            "--catalog with its catalog shows that",
+        );
         return Vec::new();
     }
     let source =

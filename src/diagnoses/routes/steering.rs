@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use crate::diagnoses::prelude::*;
 use crate::engine::Escape;
-use crate::model::catalog::{Hop, Package, Release, Traveller};
+use crate::model::catalog::{Hop, Itinerary, Package, Release, Traveller};
 use crate::model::version;
 use crate::repair::quote;
 
@@ -102,6 +102,22 @@ fn pin(extension: &ClusterExtension, traveller: &Traveller, hops: &[Hop], end: &
         patch: json!({"spec": {"source": {"catalog": filter}}}),
         risk: Risk::Upgrade,
     }
+}
+
+/// If the operator's waiting plan would install a release from which its route does not go on: the way past that plan.
+pub fn off_the_plan(cx: &Context, operator: &Operator) -> Option<Vec<Repair>> {
+    let Itinerary { traveller, hops, goal, .. } =
+        cx.itineraries.get(&operator.id).filter(|it| !it.traveller.package.is_sketch)?;
+    let (waiting, package) = (operator.wanted()?, &traveller.package);
+    let mut followed =
+        traveller.channels.iter().filter_map(|name| package.channels.get(name)).flat_map(|it| &it.entries);
+    let is_in_channel = !goal.is_named() && followed.any(|entry| entry.name == waiting);
+    if is_in_channel || waiting == traveller.installed.name || hops.iter().any(|hop| hop.release.name == waiting) {
+        return None;
+    }
+    let channel = Some(&hops.first()?.channel).filter(|name| !traveller.channels.contains(name));
+    let change = channel.map(|name| subscribe_to(operator, name, "where the route begins"));
+    Some(change.into_iter().chain([Repair::DiscardPlan(operator.id.clone())]).collect())
 }
 
 /// For a release that cannot run here: the other channel with the lowest head above it that `suits`.

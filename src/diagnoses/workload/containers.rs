@@ -64,7 +64,8 @@ impl<'a> Container<'_, 'a> {
         if rule == rule::IMAGE_PULL_FAILED {
             seen = seen.with(Fact::Image, pod.container(&self.status.name).map_or(&self.status.image, |it| &it.image));
         }
-        seen.evidence.extend(event);
+        // The event has the reason, and the first piece of evidence is the one that everyone reads.
+        seen.evidence.splice(0..0, event);
         let said: Vec<_> = seen.evidence.iter().flat_map(|evidence| cx.captures(rule, &evidence.text)).collect();
         said.iter().for_each(|facts| seen.facts.fill_from(facts));
         Some(seen)
@@ -111,7 +112,7 @@ impl<'a> Container<'_, 'a> {
         if let Ok(restarts @ 1..) = usize::try_from(status.restart_count) {
             seen = seen.with(Fact::Restarts, words::count(restarts, "restart"));
         }
-        seen.evidence.extend(self.last_words());
+        seen.evidence.splice(0..0, self.last_words());
         seen.evidence.extend(newest_event(self.cx, self.pod, |event| event.reason == "Unhealthy"));
         Some(seen)
     }

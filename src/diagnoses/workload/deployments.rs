@@ -130,6 +130,12 @@ pub fn creation_refused<'a>(cx: &Context<'a>, seen: &Sighting<'a>) -> Verdict<'a
             return Verdict::Over;
         }
         found.repair([quotas::raise(cx, seen, "one more pod fits")]);
+    } else if let Some(account) = seen.facts.get(Fact::Account) {
+        found.explain("The API server creates no pod whose service account does not exist, and OLM makes only those that the CSV asks for rights for.");
+        let title = format!(
+            "Have the vendor ship the service account {account}, or create it and bind the operator's roles to it"
+        );
+        found.repair([Repair::by_hand(Risk::Privilege, title)]);
     } else if seen.has(Fact::Level) {
         const ENFORCE: &str = "pod-security.kubernetes.io/enforce";
         if let Some(level) = cx.get::<Namespace>("", namespace).and_then(|it| it.metadata.label(ENFORCE)) {

@@ -9,7 +9,7 @@ pub fn modernise(crd: &mut Value) {
         spec["versions"] = json!([{"name": spec["version"], "served": true, "storage": true}]);
     }
     for (field, default) in [("preserveUnknownFields", json!(true)), ("scope", json!("Namespaced"))] {
-        if spec[field].is_null() {
+        if spec[field].is_null() || spec[field] == "" {
             spec[field] = default;
         }
     }

@@ -1,5 +1,6 @@
 //! What is kept of a bundle.
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::Value;
 
 use super::dependency::{Api, Dependency};
@@ -20,6 +21,8 @@ pub struct Bundle {
     pub contents: Vec<StepResource>,
     /// The CRDs and CSVs that are not the first document of their file, which is all that OLM v0 reads.
     pub overlooked: Vec<StepResource>,
+    /// The CRDs whose conversion webhook has a `caBundle` that is no certificate, such as kubebuilder's `Cg==`.
+    pub with_false_ca: Vec<String>,
     /// Every CRD and CSV of it was read.
     pub is_complete: bool,
     /// Empty if nothing but its CSV's name tells.
@@ -42,6 +45,13 @@ impl Bundle {
             text("/metadata/name").unwrap_or_default(),
         );
         let kind = Kind::of(None, &resource.kind).filter(|kind| READ_KINDS.contains(kind));
+        let authority =
+            text("/spec/conversion/webhook/clientConfig/caBundle").and_then(|it| BASE64_STANDARD.decode(it).ok());
+        if authority
+            .is_some_and(|pem| !pem.is_empty() && memchr::memmem::find(&pem, b"-----BEGIN CERTIFICATE").is_none())
+        {
+            self.with_false_ca.push(resource.name.clone());
+        }
         let is_legacy_crd = kind == Some(Kind::Crd) && resource.version == "v1beta1";
         // What a plan holds with an owner, OLM has generated.
         if document["metadata"]["ownerReferences"][0].is_null() || kind.is_some() {
@@ -103,7 +113,7 @@ impl Bundle {
 
     pub fn dependencies(&self) -> Vec<Dependency> {
         let mut all = self.declared_dependencies.clone();
-        for api in self.csvs().flat_map(|csv| Api::required_by(csv)).map(Dependency::Api) {
+        for api in self.csvs().flat_map(Api::required_by).map(Dependency::Api) {
             if !all.contains(&api) {
                 all.push(api);
             }

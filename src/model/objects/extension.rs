@@ -1,6 +1,7 @@
 //! OLM v1's two kinds, both cluster-scoped.
 
 use super::common::{Condition, Conditions, ConditionsOnly, LabelSelector, Metadata, Reference, Resource};
+use crate::model::version;
 
 /// The label by which an object that OLM v1 manages names its ClusterExtension.
 pub const EXTENSION_OWNER_LABEL: &str = "olm.operatorframework.io/owner-name";
@@ -114,6 +115,11 @@ impl ClusterExtension {
     /// The version that it asks for, unless that is a range.
     pub fn pinned_version(&self) -> Option<&str> {
         Some(self.spec.source.catalog.version.as_str()).filter(|version| semver::Version::parse(version).is_ok())
+    }
+
+    pub fn asks_for_downgrade(&self) -> bool {
+        let versions = [self.pinned_version(), self.installed_version()].map(|it| it.and_then(version::parse));
+        matches!(versions, [Some(pinned), Some(installed)] if pinned < installed)
     }
 
     pub fn checks_crd_upgrades(&self) -> bool {

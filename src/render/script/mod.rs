@@ -14,9 +14,10 @@ use bash::{Bash, one_line};
 use schedule::{Decision, Item};
 
 use crate::model::Scope;
+use crate::model::coverage::Gap;
 use crate::repair::shell::{Name, has_placeholder, may_write};
 use crate::repair::{Action, ActionKind, Client, call, has_recovered};
-use crate::report::{Confidence, Report};
+use crate::report::{Confidence, Finding, Report};
 
 /// The report's prose has been redacted already.
 pub fn render(report: &Report, scope: &Scope, client: &Client) -> String {
@@ -30,8 +31,18 @@ pub fn render(report: &Report, scope: &Scope, client: &Client) -> String {
     for item in &items {
         write_item(&mut bash, item, &items);
     }
-    bash.function("main", |bash| order::write_main(bash, &items));
+    bash.function("main", |bash| {
+        let forbidden = report.unchecked.iter().filter(|it| matches!(it.gap, Gap::Forbidden | Gap::Broken));
+        forbidden.for_each(|it| bash.tell("warn", [format!("Not checked: {}: {}", it.what, it.why)]));
+        order::write_main(bash, &items);
+    });
     bash.finish()
+}
+
+/// Whether the script for its namespace would carry its fix out, given `ALLOW`.
+pub fn would_run(finding: &Finding) -> bool {
+    let scope = Scope { namespace: finding.namespace.clone(), ..Scope::default() };
+    matches!(schedule::own_decision(finding, &schedule::scripted_steps(finding, &scope)), Decision::Run(_))
 }
 
 fn write_item(bash: &mut Bash, item: &Item, items: &[Item]) {

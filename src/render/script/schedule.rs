@@ -47,7 +47,7 @@ pub fn of<'r>(report: &'r Report, scope: &Scope) -> Vec<Item<'r>> {
 }
 
 /// Across the whole cluster, an upgrade that someone holds back on purpose is approved only if it is asked for by name.
-fn scripted_steps<'r>(finding: &'r Finding, scope: &Scope) -> Vec<&'r Action> {
+pub fn scripted_steps<'r>(finding: &'r Finding, scope: &Scope) -> Vec<&'r Action> {
     let is_named = |package: &String| scope.operators.contains(package);
     let packages = finding.operator.iter().chain(finding.affected.iter().map(|it| &it.package));
     let may_approve = scope.namespace.is_some() || packages.into_iter().any(is_named);
@@ -63,7 +63,7 @@ fn scripted_steps<'r>(finding: &'r Finding, scope: &Scope) -> Vec<&'r Action> {
     steps[..end].iter().filter(|step| step.kind != ActionKind::Look).collect()
 }
 
-fn own_decision(finding: &Finding, steps: &[&Action]) -> Decision {
+pub fn own_decision(finding: &Finding, steps: &[&Action]) -> Decision {
     let skip = |reason: &str| Decision::Skip(vec![reason.to_owned()]);
     let is_by_hand = |step: &&&Action| step.command.as_deref().is_none_or(has_placeholder);
     let for_a_person =
@@ -74,7 +74,7 @@ fn own_decision(finding: &Finding, steps: &[&Action]) -> Decision {
     if finding.severity == Severity::Info && (steps.is_empty() || is_likely) {
         Decision::Mention
     } else if is_likely {
-        skip("It is only likely. A person must confirm it, or diagnose the live cluster.")
+        skip("It is only likely. A person must confirm it first.")
     } else if steps.is_empty() {
         skip("Name the operator with --operator to have its upgrade approved.")
     } else if steps.iter().any(|step| is_by_hand(&step)) {

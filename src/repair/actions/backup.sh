@@ -26,6 +26,7 @@ record() {
 }
 
 # begin_fix NUMBER NAMESPACE
+# shellcheck disable=SC2034 # other files use these variables
 begin_fix() {
   FIX=$1 PLACE=$2
 }

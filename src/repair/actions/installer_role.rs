@@ -63,7 +63,7 @@ impl InstallerRole {
     }
 
     pub fn apply(&self, oc: &str) -> Option<Action> {
-        let title = format!("Give {} all that it lacks, in a role of its own", self.account.as_str());
+        let title = format!("Give {} all that it is known to lack, in a role of its own", self.account.as_str());
         let mut action = Action::new(ActionKind::Grant, &self.parts.first()?[0].0, Risk::Privilege, title)
             .printed(format!("{oc} apply -f - {}", self.here_document()))
             .undone_by(self.undoing(oc));
@@ -80,7 +80,7 @@ impl InstallerRole {
     /// The manifest goes to a file, and the decision to a person.
     pub fn for_review(&self, oc: &str, danger: &str) -> [Action; 2] {
         let file = Name::new(&format!("{}.yaml", self.name), "file");
-        let title = format!("Write down all that {} lacks, as a role of its own", self.account.as_str());
+        let title = format!("Write down all that {} is known to lack, as a role of its own", self.account.as_str());
         let review = format!("Review it, and then run `{oc} apply -f {file}`. Take care: {danger}");
         [
             Action::look(title, format!("cat > {file} {}", self.here_document())),

@@ -100,6 +100,7 @@ promise_reinstall() {
 }
 
 # finish_reinstall MARKER
+# shellcheck disable=SC2034 # other files use LANDMARKS
 finish_reinstall() {
   local namespace subscription uid pin approved patch doomed state
   { read -r _ && read -r namespace && IFS='|' read -r subscription uid pin approved patch && read -r doomed; } <"$1"

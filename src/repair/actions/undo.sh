@@ -36,6 +36,10 @@ restore_run() {
   leaves ''
   [ ! -s "$SCRATCH/stays" ] || say 'Cannot be put back:' "$(uniq "$SCRATCH/stays")"
   [ -z "$UNFINISHED" ] || fail "Not restored:${UNFINISHED%;}."
+  if [ -n "$STARTED" ] && [ -s "$SCRATCH/stays" ]; then
+    say 'The cluster is NOT as it was before that run: see what cannot be put back. Diagnose again.'
+    return
+  fi
   say 'Restored. What was created again has a new UID, and what it owned does not come back with it. Diagnose again.'
 }
 

@@ -41,7 +41,13 @@ pub fn delete(draft: &mut Draft, title: &str, object: &Target) {
         Risk::Safe => objects::delete(draft.oc, title, object, None),
         _ => {
             let saved = backup::object(draft, &object.phrase(), object);
-            objects::delete(draft.oc, title, object, Some(&saved)).undone_by(format!("create it again from {saved}"))
+            let is_replaced = object.kind == Some(Kind::Deployment);
+            let undo = if is_replaced {
+                "not possible once OLM has made the new one".to_owned()
+            } else {
+                format!("create it again from {saved}")
+            };
+            objects::delete(draft.oc, title, object, Some(&saved)).undone_by(undo)
         }
     };
     draft.add(action);

@@ -17,7 +17,8 @@ pub fn replace_deployment(draft: &mut Draft, operator: &Operator, deployment: &T
         Some(csv) => draft.rest_on(Premise::Startable { csv: Target::of(csv), deployment: deployment.name.clone() }),
         None => draft.note("The new release's pod is nowhere in the cluster, so whether it can start was not checked."),
     }
-    let title = format!("Delete {} only; OLM recreates it from the new release", deployment.phrase());
+    let doubt = if operator.wanted_csv().is_none() { ". If its pod cannot start, the operator stays down" } else { "" };
+    let title = format!("Delete {} only; OLM recreates it from the new release{doubt}", deployment.phrase());
     edit::delete(draft, &title, deployment);
 }
 
@@ -62,6 +63,7 @@ fn expect_accounts(draft: &mut Draft, operator: &Operator, plan_runs_again: bool
 /// Whether the account is not there, or goes with the old CSV that owns it, and the plan does not bring it.
 fn is_doomed(draft: &Draft, namespace: &str, account: &str, shipped: &[&str]) -> bool {
     let live = draft.view.get::<ServiceAccount>(namespace, account);
-    let sees_others = draft.view.within::<ServiceAccount>(namespace).next().is_some();
+    // Any list of a namespace's accounts has this one.
+    let sees_others = draft.view.get::<ServiceAccount>(namespace, "default").is_some();
     !shipped.contains(&account) && live.map_or(sees_others, |it| it.metadata.owners(Kind::Csv.name()).next().is_some())
 }

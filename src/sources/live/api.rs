@@ -68,13 +68,12 @@ impl Api {
 
     /// Asks whether a request would be allowed. A review that is `local` to a namespace needs rights there alone.
     pub async fn review(&self, spec: &SubjectAccessReviewSpec, local: Option<&str>) -> Result<bool, Failure> {
-        let target = match local {
-            Some(namespace) => {
-                format!("/apis/authorization.k8s.io/v1/namespaces/{namespace}/localsubjectaccessreviews")
-            }
-            None => "/apis/authorization.k8s.io/v1/subjectaccessreviews".to_owned(),
+        let (place, kind) = match local {
+            _ if spec.user.is_none() => (String::new(), "SelfSubjectAccessReview"),
+            Some(namespace) => (format!("namespaces/{namespace}/"), "LocalSubjectAccessReview"),
+            None => (String::new(), "SubjectAccessReview"),
         };
-        let kind = if local.is_some() { "LocalSubjectAccessReview" } else { "SubjectAccessReview" };
+        let target = format!("/apis/authorization.k8s.io/v1/{place}{}s", kind.to_lowercase());
         let body = json!({"apiVersion": "authorization.k8s.io/v1", "kind": kind, "spec": spec}).to_string();
         let request = || Request::post(&target).header(CONTENT_TYPE, JSON).body(body.clone().into_bytes().into());
         let is_allowed = |review: Review| review.status.allowed;

@@ -141,8 +141,8 @@ fn review_spec(access: &Access) -> SubjectAccessReviewSpec {
         ..ResourceAttributes::default()
     };
     SubjectAccessReviewSpec {
-        user: Some(access.user.clone()),
-        groups: Some(groups),
+        user: (!access.user.is_empty()).then(|| access.user.clone()),
+        groups: (!access.user.is_empty()).then_some(groups),
         resource_attributes: (!access.is_url()).then_some(attributes),
         non_resource_attributes: (access.is_url())
             .then(|| NonResourceAttributes { path: Some(access.resource.clone()), verb: Some(access.verb.clone()) }),

@@ -40,6 +40,8 @@ fn of_failure(collection: &Collection, read: &Read, failure: &Failure) -> Option
             let is_fault = ESSENTIAL_KINDS.contains(kind) && ESSENTIAL_KINDS.iter().any(is_served);
             is_fault.then(|| (Gap::Broken, "the cluster does not serve them".to_owned()))
         }
+        // No diagnosis rests on what the user may do.
+        Read::Review(access) if access.user.is_empty() => None,
         Read::Get { .. } if *failure == Failure::NotFound || collection.is_unserved(read) => None,
         // The kubelet's way of saying that it has cleared the container away.
         Read::Log(log) if failure.has_status(StatusCode::BAD_REQUEST) => {

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use super::collection::Collection;
 use super::read::{Extent, Filter, Read, is_optional};
-use crate::model::objects::{Crd, GLOBAL_CATALOG_NAMESPACES, Resource, group_of_crd};
+use crate::model::access::Access;
+use crate::model::objects::{Conditions, Crd, GLOBAL_CATALOG_NAMESPACES, Resource, group_of_crd};
 use crate::model::{Depth, Kind, Lookup, Scope, Snapshot};
 
 /// Diagnoses a snapshot, and returns the look-ups that it could not answer.
@@ -62,6 +63,7 @@ fn prefetch(collection: &Collection, scope: &Scope) -> Vec<Read> {
         chosen.for_each(|id| reads.extend(workloads(&id.namespace)));
     }
     reads.extend([Read::Version, Read::list(Kind::ClusterVersion, ""), Read::list(Kind::ClusterCatalog, "")]);
+    reads.push(Read::Review(Access::anything()));
     reads
 }
 
@@ -112,7 +114,8 @@ fn crds_in(group: &str, stem: &str, collection: &Collection) -> Vec<Read> {
 }
 
 fn instances(crd: &Crd, depth: Depth, collection: &Collection) -> Vec<Read> {
-    let Some(readable) = crd.readable_version() else { return Vec::new() };
+    let is_served = crd.status.conditions.if_false("Established").is_none();
+    let Some(readable) = crd.readable_version().filter(|_| is_served) else { return Vec::new() };
     let first_page = Read::objects(crd.name(), readable, Extent::FirstPage);
     let has_more = depth == Depth::All && collection.is_part(&first_page);
     // The webhook is called only for a version other than the one that an object is stored in.

@@ -55,8 +55,7 @@ impl Cluster {
 
     /// What was read of the namespace `shop`, and in how many round trips.
     fn collect(&self) -> (Collection, usize) {
-        let (scope, table) =
-            (Scope { namespace: Some("shop".into()), ..Scope::default() }, diagnoses::table());
+        let (scope, table) = (Scope { namespace: Some("shop".into()), ..Scope::default() }, diagnoses::table());
         let options = engine::Options {
             table: &table,
             scope: &scope,

@@ -69,7 +69,7 @@ fn of_contents(schema: &Schema, values: &[&Value], doubt: Doubt) -> Keywords {
     let items: Vec<_> = values.iter().filter_map(|value| value.as_array()).flatten().collect();
     let fields = || values.iter().filter_map(|value| value.as_object()).flatten();
     let others: Vec<_> = fields().filter(|(name, _)| !schema.properties.contains_key(*name)).map(|it| it.1).collect();
-    let property = |(name, schema): (&String, &Box<Schema>)| {
+    let property = |name: &String, schema: &Schema| {
         let values: Vec<_> = values.iter().filter_map(|value| value.get(name)).collect();
         (name.clone(), to_json_schema(schema, &values, doubt))
     };
@@ -80,7 +80,7 @@ fn of_contents(schema: &Schema, values: &[&Value], doubt: Doubt) -> Keywords {
         ("minProperties", json!(schema.min_properties)),
         ("maxProperties", json!(schema.max_properties)),
         ("required", unless_empty(Vec::from_iter(BTreeSet::from_iter(&schema.required)))),
-        ("properties", schema.properties.iter().map(property).collect::<Map<_, _>>().into()),
+        ("properties", schema.properties.iter().map(|(name, it)| property(name, it)).collect::<Map<_, _>>().into()),
         (
             "additionalProperties",
             json!(schema.additional_properties.as_ref().map(|it| to_json_schema(it, &others, doubt))),

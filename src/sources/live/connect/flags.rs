@@ -83,7 +83,7 @@ pub struct ConnectionFlags {
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     pub(super) disable_compression: Option<bool>,
 
-    /// Accepted for kubectl's sake; nothing is cached
+    /// Accepted for kubectl's sake; nothing from the cluster is cached
     #[arg(long = "cache-dir", value_name = "DIRECTORY")]
     _cache_directory: Option<PathBuf>,
 }

@@ -1,0 +1,117 @@
+//! Writes the reply to a ticket: plain text that needs no editing, for someone who has no plugin.
+
+use std::collections::BTreeSet;
+
+use anstream::adapter::strip_str;
+
+use super::document::Block;
+use super::{commands, finding, overview, steps, text};
+use crate::repair::Action;
+use crate::repair::shell::has_placeholder;
+use crate::report::{Confidence, Finding, Report};
+use crate::rules::Risk;
+use crate::words;
+
+const WIDTH: usize = 100;
+/// For each finding, with the blank line that follows it.
+const MAX_LINES: usize = 24;
+
+pub fn write(report: &Report) -> String {
+    let has_problems = report.findings.iter().any(Finding::is_problem);
+    let told = report
+        .findings
+        .iter()
+        .filter(|it| it.is_problem() || (!has_problems && (it.awaits_approval() || it.in_progress)));
+    let replies: Vec<_> = told.map(|finding| reply(finding, report)).collect();
+    if replies.is_empty() { plain(&all_clear(report)) } else { replies.join("\n") }
+}
+
+fn plain(blocks: &[Block]) -> String {
+    strip_str(&text::write(blocks, WIDTH)).to_string().replace("│ ", "> ")
+}
+
+/// The first of the ways to go on that fits.
+fn reply(finding: &Finding, report: &Report) -> String {
+    let opening = plain(&diagnosis(finding, report));
+    let mut replies = ways_on(finding, report).into_iter().map(|way| format!("{opening}\n{}", plain(&[way])));
+    let shortest = replies.next_back().unwrap_or_default();
+    replies.find(|reply| reply.lines().count() <= MAX_LINES).unwrap_or(shortest)
+}
+
+fn diagnosis(finding: &Finding, report: &Report) -> Vec<Block> {
+    let lead = match finding.confidence {
+        _ if !finding.is_problem() => "Nothing has failed",
+        _ if report.looks_ahead() => "This stands in the way of the upgrade",
+        Confidence::Confirmed => "We found the cause",
+        Confidence::Likely => "The likely cause",
+    };
+    let place = finding.namespace.as_ref().map(|it| format!(" (namespace {it})")).unwrap_or_default();
+    let cause = format!("{lead}{place}: {}.", finding.summary.trim_end_matches('.'));
+    let origin = finding.causes.first().map(|cause| format!("Behind it: {}.", cause.summary.trim_end_matches('.')));
+    let why = origin.unwrap_or_else(|| finding::split_explanation(finding, 0).0);
+    let prose = [cause, why].into_iter().chain(finding.impact.clone()).collect::<Vec<_>>().join(" ");
+    let shown = finding.evidence.first().map(|it| {
+        Block::Section(format!("From {}:", finding::source(it)).into(), vec![Block::Quote(finding::excerpt(&it.text))])
+    });
+    [Block::prose(prose)].into_iter().chain(shown).collect()
+}
+
+/// The fullest first. Only steps that change nothing are sent without those that must follow them.
+fn ways_on(finding: &Finding, report: &Report) -> Vec<Block> {
+    let section = |heading: String, body: Vec<Block>| Block::Section(heading.into(), body);
+    let ask = |commands: &[String]| {
+        let request =
+            "To be sure before anything is changed, please run this, which only reads, and send us the output";
+        section(format!("{request}{}:", hint(commands)), commands.iter().cloned().map(Block::Command).collect())
+    };
+    let steps = &finding.fix.steps;
+    let cost = steps::cost(steps).unwrap_or_default();
+    let only_reads = steps.iter().all(Action::only_reads) && !steps.is_empty();
+    let wanted: Vec<_> = match finding.confidence {
+        _ if only_reads => steps.iter().filter_map(|step| step.command.clone()).collect(),
+        Confidence::Likely if finding.confirm.is_empty() => report.collect.clone(),
+        _ => finding.confirm.clone(),
+    };
+    if !wanted.is_empty() {
+        return vec![ask(&wanted), ask(&wanted[..1])];
+    }
+    let whole = section(
+        format!("The fix ({cost}):"),
+        steps.iter().zip(1..).map(|(step, number)| steps::step(step, number, false)).collect(),
+    );
+    let is_readable = steps.iter().filter_map(|step| step.command.as_deref()).all(commands::is_readable);
+    let first = steps.first().filter(|step| step.only_reads()).map(|step| steps::step(step, 1, false));
+    let start = first.or(finding.look.clone().map(Block::Command));
+    let risks =
+        words::list(steps.iter().map(|step| step.risk).filter(|risk| *risk != Risk::Safe).collect::<BTreeSet<_>>());
+    let risks = if risks.is_empty() { risks } else { format!("; risk: {risks}") };
+    let part = section(
+        format!("The fix has {cost}{risks}. Please begin with this, and we will send the rest:"),
+        Vec::from_iter(start),
+    );
+    is_readable.then_some(whole).into_iter().chain([part]).collect()
+}
+
+fn hint(commands: &[String]) -> &'static str {
+    if commands.iter().any(|command| has_placeholder(command)) {
+        ". Put the real name in place of each word in angle brackets"
+    } else {
+        ""
+    }
+}
+
+fn all_clear(report: &Report) -> Vec<Block> {
+    let verdict = match &report.operators[..] {
+        _ if report.has_broken_reads() => {
+            "We cannot tell yet, since some of the evidence could not be read.".to_owned()
+        }
+        [] if report.forecasts.is_empty() => "What we have shows no failure that we know.".to_owned(),
+        _ if !report.forecasts.is_empty() => "We found nothing in this upgrade that OLM would refuse.".to_owned(),
+        operators => format!("We found no failure of {}.", words::list(operators.iter().map(|it| &it.name.package))),
+    };
+    let gaps = report.unchecked.iter().map(|it| it.what.as_str()).chain(report.muted.iter().map(|it| it.rule.as_str()));
+    let gaps = Some(words::list(gaps))
+        .filter(|gaps| !gaps.is_empty())
+        .map(|gaps| Block::prose(format!("That leaves out: {gaps}.")));
+    [Block::prose(verdict)].into_iter().chain(gaps).chain(overview::request(report)).collect()
+}
