@@ -164,7 +164,7 @@ fn create(state: &mut Snapshot, bundle: &Bundle, mut example: Value) -> Option<(
         _ => object,
     };
     let mut object = admit(&version, example);
-    if crd.schema(&version).is_some_and(|schema| !violations(schema, &[&object])[0].is_empty()) {
+    if crd.schema(&version).and_then(|schema| violations(schema, &[&object])).is_some_and(|all| !all[0].is_empty()) {
         return None;
     }
     if let Some(storage) = crd.storage_version().filter(|_| !crd.converts_by_webhook()) {

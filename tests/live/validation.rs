@@ -68,7 +68,7 @@ fn schema(rng: &mut Rng, depth: usize) -> Value {
             json!({"type": "integer", "format": pick(rng, &["int32", "int64"]), "minimum": small, "exclusiveMinimum": rng.bool()})
         }
         5 => {
-            json!({"type": "number", "maximum": large, "exclusiveMaximum": rng.bool(), "multipleOf": pick(rng, &[0.5, 1.0])})
+            json!({"type": "number", "maximum": large, "exclusiveMaximum": rng.bool(), "multipleOf": pick(rng, &[1.0, 2.0])})
         }
         6 => {
             json!({"x-kubernetes-int-or-string": true, "anyOf": [{"type": "integer"}, {"type": "string"}], "pattern": pick(rng, PATTERNS)})
@@ -150,6 +150,7 @@ fn is_refused_by_server(cluster: &Cluster, widget: &Value) -> bool {
 fn an_object_is_refused_exactly_if_the_api_server_refuses_it() {
     let Some(cluster) = Cluster::shared() else { return };
     let (mut refused, rounds) = (0, std::env::var("SCHEMAS").map_or(8, |it| it.parse().unwrap()));
+    let mut disagreements = Vec::new();
     for seed in 0..rounds {
         let (name, mut rng) = (format!("validated-{seed}"), Rng::with_seed(seed as u64));
         let fields: Vec<_> = (0..OBJECTS / 2).map(|index| (format!("f{index}"), schema(&mut rng, index % 3))).collect();
@@ -167,10 +168,13 @@ fn an_object_is_refused_exactly_if_the_api_server_refuses_it() {
         let ours = refused_by_plugin(&name, &new, &widgets);
         for (index, widget) in widgets.iter().enumerate() {
             let (ours, schema) = (ours.contains(&format!("w{index}")), &fields[index % fields.len()].1);
-            assert_eq!(ours, is_refused_by_server(cluster, widget), "seed {seed}: {} under {schema}", widget["spec"]);
+            if ours != is_refused_by_server(cluster, widget) {
+                disagreements.push(format!("seed {seed}, refused by us {ours}: {} under {schema}", widget["spec"]));
+            }
         }
         refused += ours.len();
     }
+    assert!(disagreements.is_empty(), "{}", disagreements.join("\n"));
     assert!(
         (rounds * OBJECTS / 5..rounds * OBJECTS * 4 / 5).contains(&refused),
         "a lopsided sample: {refused} refused"

@@ -68,7 +68,14 @@ pub fn of<'a>(cx: &Context<'a>, new: &Crd) -> Vec<Offender<'a>> {
     let Some(live) = cx.whole_crd(new.name()).filter(|_| !new.converts_by_webhook()) else { return Vec::new() };
     let mut offenders = Vec::new();
     for trial in trials(cx, live, new).iter().filter(|trial| !trial.objects.is_empty()) {
-        let judged = trial.objects.iter().zip(violations(trial.schema, &trial.documents()));
+        let Some(violations) = violations(trial.schema, &trial.documents()) else {
+            cx.cannot_judge(
+                format!("the objects of {} at {}", new.name(), trial.version),
+                "the new schema is not a valid one",
+            );
+            continue;
+        };
+        let judged = trial.objects.iter().zip(violations);
         offenders.extend(judged.filter(|(_, found)| !found.is_empty()).map(|((object, _), violations)| Offender {
             object,
             version: trial.version.to_owned(),

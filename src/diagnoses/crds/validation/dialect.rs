@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Number, Value, json};
 
 use super::{formats, patterns};
 use crate::model::objects::Schema;
@@ -19,7 +19,8 @@ pub fn to_json_schema(schema: &Schema, values: &[&Value], doubt: Doubt) -> Value
     if values.is_empty() {
         return true.into();
     }
-    let keywords = [own(schema), of_numbers(schema), of_strings(schema, doubt), of_contents(schema, values, doubt)];
+    let keywords =
+        [own(schema), of_numbers(schema, doubt), of_strings(schema, doubt), of_contents(schema, values, doubt)];
     let keywords = keywords.into_iter().chain([alternatives(schema, values, doubt)]).flatten();
     keywords.filter(|(_, value)| !value.is_null()).collect()
 }
@@ -44,9 +45,13 @@ fn own(schema: &Schema) -> Keywords {
     vec![("type", unless_empty(types)), ("enum", unless_empty(allowed))]
 }
 
-fn of_numbers(schema: &Schema) -> Keywords {
-    let is_narrow = schema.kind == "integer" && schema.format == "int32";
+fn of_numbers(schema: &Schema, doubt: Doubt) -> Keywords {
+    // Only some releases of Kubernetes hold an integer to its format.
+    let is_narrow = schema.kind == "integer" && schema.format == "int32" && doubt == Doubt::Fails;
+    // Kubernetes rounds the factor down for a value that is written as an integer.
+    let is_fraction = schema.multiple_of.as_ref().and_then(Number::as_f64).is_some_and(|factor| factor.fract() != 0.0);
     vec![
+        ("not", json!((is_fraction && doubt == Doubt::Fails).then(|| json!({"type": "integer"})))),
         (if schema.exclusive_minimum { "exclusiveMinimum" } else { "minimum" }, json!(schema.minimum)),
         (if schema.exclusive_maximum { "exclusiveMaximum" } else { "maximum" }, json!(schema.maximum)),
         ("multipleOf", json!(schema.multiple_of)),
@@ -60,7 +65,7 @@ fn of_strings(schema: &Schema, doubt: Doubt) -> Keywords {
     vec![
         ("minLength", json!(schema.min_length)),
         ("maxLength", json!(schema.max_length)),
-        ("pattern", json!(schema.pattern.as_ref().and_then(|pattern| patterns::from_go(pattern).or(never)))),
+        (patterns::KEYWORD, json!(schema.pattern.as_ref().and_then(|pattern| patterns::from_go(pattern).or(never)))),
         ("format", json!(format)),
     ]
 }

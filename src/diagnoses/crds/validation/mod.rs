@@ -9,7 +9,7 @@ mod patterns;
 
 use jsonschema::error::ValidationErrorKind;
 use jsonschema::paths::LocationSegment;
-use jsonschema::{Draft, PatternOptions, PatternSyntax, ValidationError, Validator};
+use jsonschema::{Draft, ValidationError, Validator};
 use serde_json::Value;
 
 use crate::model::objects::Schema;
@@ -22,11 +22,10 @@ pub struct Violation {
     pub problem: String,
 }
 
-/// For each object, the ways in which it surely breaks the schema.
-pub fn violations(schema: &Schema, objects: &[&Value]) -> Vec<Vec<Violation>> {
-    let validator = compile(schema, objects, Doubt::Passes);
-    let of_object = |object: &&Value| validator.iter().flat_map(|it| it.iter_errors(object)).map(violation).collect();
-    objects.iter().map(of_object).collect()
+/// For each object, the ways in which it surely breaks the schema. `None` if the schema cannot be applied.
+pub fn violations(schema: &Schema, objects: &[&Value]) -> Option<Vec<Vec<Violation>>> {
+    let validator = compile(schema, objects, Doubt::Passes)?;
+    Some(objects.iter().map(|object| validator.iter_errors(object).map(violation).collect()).collect())
 }
 
 pub fn are_surely_valid(schema: &Schema, objects: &[&Value]) -> bool {
@@ -39,7 +38,7 @@ fn compile(schema: &Schema, objects: &[&Value], doubt: Doubt) -> Option<Validato
     let options = formats::ALL.iter().fold(options, |options, &(name, judge)| {
         options.with_format(name, move |text: &str| judge(text).unwrap_or(doubt == Doubt::Passes))
     });
-    let options = options.with_pattern_options(PatternOptions::regex().syntax(PatternSyntax::Engine));
+    let options = options.with_keyword(patterns::KEYWORD, |_, pattern, _| patterns::Pattern::compile(pattern));
     options.build(&dialect::to_json_schema(schema, objects, doubt)).ok()
 }
 
@@ -82,11 +81,18 @@ mod tests {
             "tier": {"enum": ["gold"]},
             "ports": {"items": {"type": "string", "pattern": "^p"}},
         }}));
-        let found = violations(&schema, &[&json!({"spec": {"tier": "hunter2", "ports": ["p1", 2, "hunter2"]}})]);
+        let found =
+            violations(&schema, &[&json!({"spec": {"tier": "hunter2", "ports": ["p1", 2, "hunter2"]}})]).unwrap();
         let mut paths: Vec<_> = found[0].iter().map(|it| it.path.as_str()).collect();
         paths.sort_unstable();
         assert_eq!(paths, ["spec.owner", "spec.ports[1]", "spec.ports[2]", "spec.tier"]);
         assert!(found[0].iter().all(|it| !it.problem.contains("hunter2")));
+    }
+
+    #[test]
+    fn a_pattern_that_only_go_has_leaves_the_rest_of_the_schema_in_force() {
+        let schema = with_spec(json!({"required": ["owner"], "properties": {"tier": {"pattern": r"^[[:alpha:]]+\b"}}}));
+        assert_eq!(violations(&schema, &[&json!({"spec": {"tier": "1"}})]).unwrap()[0].len(), 2);
     }
 
     #[test]
@@ -96,7 +102,7 @@ mod tests {
             [json!({"pattern": r"^\Qa.b\E$"}), json!({"format": "isbn"}), json!({"not": {"format": "isbn"}})]
         {
             let schema = with_spec(constraint);
-            assert!(violations(&schema, &[&object])[0].is_empty() && !are_surely_valid(&schema, &[&object]));
+            assert!(violations(&schema, &[&object]).unwrap()[0].is_empty() && !are_surely_valid(&schema, &[&object]));
         }
     }
 }

@@ -1,8 +1,36 @@
 //! Go's regular expressions, in the `regex` crate's spelling.
 
+use jsonschema::{Keyword, ValidationError};
 use regex::{Captures, Regex, regex};
+use serde_json::Value;
 
 pub const NEVER: &str = r"[a&&b]";
+/// In place of `pattern`, with which one expression that is not ECMAScript would void the whole schema.
+pub const KEYWORD: &str = "x-go-pattern";
+
+pub struct Pattern(Regex);
+
+impl Pattern {
+    pub fn compile(translated: &Value) -> Result<Box<dyn for<'i> Keyword<'i>>, ValidationError<'_>> {
+        let regex = translated
+            .as_str()
+            .and_then(|it| Regex::new(it).ok())
+            .ok_or_else(|| ValidationError::custom("no pattern"))?;
+        Ok(Box::new(Pattern(regex)))
+    }
+}
+
+impl<'i> Keyword<'i> for Pattern {
+    fn validate(&self, instance: &'i Value) -> Result<(), ValidationError<'i>> {
+        self.is_valid(instance)
+            .then_some(())
+            .ok_or_else(|| ValidationError::custom(format!("does not match {}", self.0)))
+    }
+
+    fn is_valid(&self, instance: &'i Value) -> bool {
+        instance.as_str().is_none_or(|text| self.0.is_match(text))
+    }
+}
 
 /// `None` for one that has no equal here.
 pub fn from_go(pattern: &str) -> Option<String> {
