@@ -115,6 +115,6 @@ fn an_operator_that_was_left_out_of_a_save_is_not_called_ok() {
     let folder = tempfile::tempdir().unwrap();
     let saved = folder.path().join("case.tar.gz");
     cluster.plugin().args(["-A", "--operator", "chosen", "--save"]).arg(&saved).output().unwrap();
-    let report = Outcome::from(cluster.plugin().arg("-f").arg(saved).output().unwrap()).stdout;
+    let report = Outcome::from(cluster.plugin().args(["--details", "-f"]).arg(saved).output().unwrap()).stdout;
     assert!(report.contains("not checked: left-out") && report.contains("ok: chosen"), "{report}");
 }
