@@ -1,7 +1,6 @@
 //! The command line as a user meets it. Most cases use the rules in `fixtures/`, whose wording never changes.
 
 mod completion;
-mod examples;
 mod first_screen;
 mod in_house;
 mod release;

@@ -3,7 +3,9 @@
 mod bundles;
 mod catalogs;
 mod forecasts;
+mod images;
 mod live;
+mod manual;
 mod olm_v1;
 mod readiness;
 mod registry;

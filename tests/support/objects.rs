@@ -46,6 +46,7 @@ pub(super) fn olm_v0_crds() -> [Value; 6] {
     .map(|(kind, version, short_name)| {
         let mut crd = crd("operators.coreos.com", kind, &[version]);
         crd["spec"]["names"]["shortNames"] = json!([short_name]);
+        crd["spec"]["names"]["categories"] = json!(["olm"]);
         crd
     })
 }
