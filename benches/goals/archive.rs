@@ -10,7 +10,7 @@ use serde_json::{Map, Value, json};
 use crate::measure::{Timed, announce, side_by_side};
 use crate::noise::{Noise, audit_line, journal_line, operator_line};
 use crate::results::{Comparison, Growth, Results};
-use crate::scene::{failure_line, recorded, yaml};
+use crate::scene::{failure_line, recorded, stamp, yaml};
 use crate::support::objects;
 
 const ROOT: &str = "must-gather.local.1/registry-example-com-must-gather-sha256-0123";
@@ -87,7 +87,7 @@ impl Gather {
         let event = |index: usize| {
             json!({
                 "apiVersion": "v1", "kind": "Event", "type": "Normal", "reason": "Pulled", "count": 1,
-                "metadata": {"name": format!("web.{index}"), "namespace": namespace},
+                "metadata": {"name": format!("web.{index}"), "namespace": namespace, "resourceVersion": "1"},
                 "involvedObject": {"kind": "Pod", "name": format!("web-{}", index % 10), "namespace": namespace},
                 "message": "Container image is already present on machine", "lastTimestamp": "2025-03-04T09:00:00Z",
             })
@@ -103,5 +103,6 @@ fn large_crd(index: usize) -> Value {
     let field = |number: usize| (format!("field{number}"), json!({"type": "string", "description": description}));
     let mut crd = objects::crd(&format!("group-{index}.example.com"), "Gadget", &["v1"]);
     crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"] = Map::from_iter((0..450).map(field)).into();
+    stamp(&mut crd);
     crd
 }

@@ -22,11 +22,17 @@ pub fn failure_line(name: &str) -> String {
     format!("{}\n", json!({"level": "error", "ts": Timestamp::now(), "msg": "cannot apply the CRDs", "error": error}))
 }
 
-/// An operator as a file would have it: with the status that the API server gives a CRD.
+/// An operator as a file would have it, with what only the API server writes. Without that, a part is a manifest.
 pub fn recorded(name: &str) -> Installation {
     let mut installation = Installation::healthy(name);
     installation.crd["status"] = json!({"storedVersions": ["v1"]});
+    let Installation { namespace, crd, account, group, catalog, .. } = &mut installation;
+    [namespace, crd, account, group, catalog].into_iter().for_each(stamp);
     installation
+}
+
+pub fn stamp(object: &mut Value) {
+    object["metadata"]["resourceVersion"] = "1".into();
 }
 
 pub fn yaml(object: &Value) -> String {
