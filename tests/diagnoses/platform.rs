@@ -86,6 +86,14 @@ fn a_subscription_that_nothing_acts_on_points_at_olm_after_five_minutes() {
 }
 
 #[test]
+fn olms_pods_may_be_outside_the_cluster_as_with_a_hosted_control_plane() {
+    let hosted =
+        Cluster::healthy().with("ClusterVersion", "version", json!({"status": {"desired": {"version": "4.18.3"}}}));
+    hosted.clone().in_all_namespaces().diagnose().assert_quiet();
+    hosted.uninstalled().diagnose().only("olm-not-running").says(&["hosted control plane, so ask"]);
+}
+
+#[test]
 fn olms_own_log_speaks_only_for_an_operator_that_is_stuck() {
     let line = r#"sync "geo/install-x7k2p" failed: etcdserver: request is too large"#;
     let with_log = |cluster: Cluster| cluster.logged("olm", "catalog-operator-7f-q2m8c", line, JUST_NOW).diagnose();

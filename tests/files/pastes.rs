@@ -25,6 +25,15 @@ fn one_csv_s_success_does_not_overcome_another_s_failure() {
 }
 
 #[test]
+fn a_subscription_is_silent_only_if_the_paste_reaches_the_end_of_its_status() {
+    let cut = "$ oc describe sub ledger -n books\n...\n    Healthy:  true\n    Last Updated:  2030-01-01T00:00:00Z\n  \
+        Conditions:\n    Reason:  AllCatalogSourcesHealthy\n    Status:  False\n    Type:    CatalogSourcesUnhealthy\n";
+    assert_eq!(on_stdin(cut, &[]).rules(), [""; 0]);
+    let whole = format!("{cut}  Last Updated:  2030-01-01T00:00:00Z\n");
+    assert_eq!(on_stdin(whole, &[]).rules(), ["operator-group-missing"]);
+}
+
+#[test]
 fn a_fragment_takes_its_name_from_the_command_before_it() {
     let paste = "$ oc -n books get csv/ledger.v1.0.0 -o yaml\nstatus:\n  message: install timeout\n  phase: Failed\n";
     let finding = &on_stdin(paste, &[]).findings()[0];

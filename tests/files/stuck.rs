@@ -25,6 +25,9 @@ fn an_installer_that_gave_up_leads_to_the_reads_for_its_stage() {
             "Approved InstallPlan install-x7k2p in namespace books\nerror waiting for CSV to install",
             "installplan install-x7k2p -n books",
         ),
+        ("Error: unable to see the CRD after 60 seconds", "installplans,csv"),
+        ("Verify that the subscription resolves ... ok\nWait for the CSV in books    [ FAILED ]", "installplans,csv"),
+        ("msg: 'Creating subscription ledger-sub failed (see above)'", "subscriptions.operators.coreos.com ledger-sub"),
         ("CSV \"books/ledger.v1.0.0\" phase: Pending\nERROR: gave up on the CSV", "csv ledger.v1.0.0 -n books"),
         (
             "FAILED - RETRYING: Wait until the InstallPlan exists (1 retries left).\nfatal: [localhost]: FAILED!",
@@ -65,6 +68,9 @@ fn a_wait_that_goes_on_or_ended_well_and_other_timeouts_are_no_failure() {
         "CSV \"books/ledger.v1.0.0\" phase: Succeeded\nFATA timed out waiting for the CSV's pods",
         "E0304 10:00:00.000000 1 queueinformer_operator.go:319] sync \"books/ledger\" failed: subscription update timed out",
         "Created Subscription ledger\n\nerror: timed out waiting for the database",
+        "the subscription controller failed to get a lease",
+        "checked every CSV: 12 passed, 0 failed",
+        "time=\"2030-01-01T00:00:00Z\" level=warning msg=\"update of subscription failed.\"",
         "ledger-0 0/1 ContainerCreating 0 40s",
     ] {
         assert_eq!(on_stdin(paste, &[]).rules(), [""; 0], "{paste}");

@@ -32,11 +32,7 @@ pub fn gave_up<'a>(cx: &Context<'a>) -> Option<Sign<'a>> {
 /// The last line that gives up, or else the last two that do so together. In a controller's whole log such a line is
 /// one of many that are retried, unless it is fatal.
 fn last_failure(log: &Log) -> Option<String> {
-    let is_final = |line: &String| {
-        !log.is_whole
-            || !regex!(r#"^(?:[IWE]\d{4} |\{|time=|\d\S+\s+(?:INFO|DEBUG|ERROR)\s.*\{")"#).is_match(line)
-            || line.contains("fatal")
-    };
+    let is_final = |line: &String| !log.is_whole || !is_logged(line) || line.contains("fatal");
     let single = log.narrative.iter().rev().cloned();
     let is_wrapped = |pair: &&[String]| !pair.iter().any(String::is_empty) && (50..=120).contains(&pair[0].len());
     let wrapped = log.narrative.windows(2).rev().filter(is_wrapped).map(|pair| pair.join(" "));
@@ -44,6 +40,10 @@ fn last_failure(log: &Log) -> Option<String> {
     let ends_task = |pair: &&[String]| pair[1].starts_with("fatal:") && object().is_match(&pair[0]);
     let task = || log.narrative.windows(2).rfind(ends_task).map(|pair| pair.join(" "));
     single.chain(wrapped).filter(is_final).find(|line| gives_up(line)).or_else(task)
+}
+
+fn is_logged(line: &str) -> bool {
+    regex!(r#"^(?:[IWE]\d{4} |\{|time=|\d\S+\s+(?:INFO|DEBUG|ERROR)\s.*\{")"#).is_match(line)
 }
 
 fn object() -> &'static Regex {
@@ -60,7 +60,7 @@ fn gives_up(line: &str) -> bool {
         | (?:max\w*|all|too\ many)\ (?:\w+\ ){0,3}(?:retries|attempts) | (?:retries|attempts)\ (?:exceeded|exhausted)
         | error\ (?:while\ )?waiting | \bfail(?:ed|ure)?\ (?:to\ (?:reach|become|install|upgrade|deploy|run|wait)|(?:while\ )?waiting)
         | (?:did\ not|didn't|never|(?:has|have)\ not)\ (?:\w+\ )?(?:reach|bec[ao]me|succeed|appear|complete|install|get\ ready)
-        | \bnot\b.{0,60}\b(?:after|within)\ \d+\ ?(?:s|m|sec|min|attempts|retries|tries) | is\ not\ available\ for\ the
+        | \b(?:not|cannot|can't|unable\ to|failed\ to)\b.{0,60}\b(?:after|within)\ \d+\ ?(?:s|m|sec|min|attempts|retries|tries) | is\ not\ available\ for\ the
         | \bstuck\b | is\ not\ in\ (?:the\ )?expected"
     );
     // A setting, a network's timeout, or another sort of subscription or CSV.
@@ -71,7 +71,16 @@ fn gives_up(line: &str) -> bool {
     let line = &harmless.replace_all(line, " ");
     let is_near = |one: &regex::Match, other: regex::Match| one.start().abs_diff(other.start()) <= REACH_BYTES;
     let goes_on = regex!(r"(?i)retrying|retries left|will retry").is_match(line);
-    !goes_on && failure.find_iter(line).any(|failure| object().find_iter(line).any(|object| is_near(&failure, object)))
+    let has_failed = |object: regex::Match| {
+        (ends_in_failure(&line[object.end()..]) && !is_logged(line))
+            || failure.find_iter(line).any(|failure| is_near(&failure, object))
+    };
+    !goes_on && object().find_iter(line).any(has_failed)
+}
+
+/// A bare verdict on what was just named. "Failed to", as controllers log it, is one attempt of many.
+fn ends_in_failure(rest: &str) -> bool {
+    regex!(r"(?i)^(?:\s+[a-z][\w.-]*){0,3}[\s\[]+failed\s*(?:$|[\](!.])").is_match(rest)
 }
 
 fn progress(log: &Log, failure: &str) -> Progress {

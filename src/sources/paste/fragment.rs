@@ -81,6 +81,10 @@ pub fn fits(document: &Value, shard: &Value, follows_gap: bool) -> bool {
 
 pub fn place(document: &mut Value, shard: Value, is_item: bool) {
     let has = |key: &str| !shard[key].is_null();
+    // A status has its own time after its conditions. One before them is from a catalog's entry whose start was cut.
+    if let Some(Value::Object(status)) = document.get_mut("status").filter(|_| has("conditions")) {
+        status.shift_remove("lastUpdated");
+    }
     let list = match () {
         () if !shard.is_object() => return,
         () if is_top_level(&shard) => return merge(document, shard),
