@@ -113,6 +113,7 @@ impl<'a> Message<'a> {
     }
 
     fn sighting(&self, cx: &Context, rule: &'a Rule, mut facts: Facts, span: Range<usize>) -> Sighting<'a> {
+        let matched = self.evidence.text.get(span.clone()).unwrap_or_default().to_owned();
         let text = quote(&self.evidence.text, span);
         let site =
             if self.is_loose && matches!(self.site, Site::Elsewhere) { site_of_pasted(&text) } else { self.site };
@@ -125,7 +126,7 @@ impl<'a> Message<'a> {
         let culprit = self.culprit(cx, &facts);
         let mut seen = culprit.into_iter().fold(Sighting { facts, ..Sighting::new(rule, site) }, Sighting::blaming);
         seen = seen.holding_up(self.operators.iter().copied().filter(|_| !self.is_loose));
-        seen.evidence.push(Evidence { text, source: self.evidence.source.clone(), ..self.evidence });
+        seen.evidence.push(Evidence { text, matched, source: self.evidence.source.clone(), ..self.evidence });
         let packages = [package_of_csv_name(seen.fact(Fact::Csv)), seen.fact(Fact::Package)].map(str::to_owned);
         packages.into_iter().for_each(|package| seen.facts.set_if_unknown(Fact::Operator, package));
         (seen.is_loose, seen.has_stopped, seen.fallback) = (self.is_loose, self.has_stopped, self.fallback);

@@ -3,6 +3,7 @@
 use super::assessment::Cure;
 use super::context::Context;
 use super::link::Tree;
+use super::problem::Problem;
 use super::sighting::Site;
 use crate::model::gains::Gains;
 use crate::model::operator::Operator;
@@ -38,12 +39,12 @@ pub fn set_aside_the_present(cx: &Context, trees: &mut Vec<Tree>) {
     }
 }
 
-pub fn forecasts(cx: &Context, trees: &[Tree]) -> Vec<Forecast> {
+pub fn forecasts(cx: &Context, problems: &[&Problem]) -> Vec<Forecast> {
     let Some((bundle, new)) = cx.options.candidate.and_then(|bundle| Some((bundle, bundle.csv()?))) else {
         return Vec::new();
     };
     let forecast = |operator: &Operator| {
-        let own = trees.iter().map(|tree| &tree.problem.seen).filter(|seen| seen.affected.contains(&operator.id));
+        let own = problems.iter().map(|problem| &problem.seen).filter(|seen| seen.affected.contains(&operator.id));
         let old = cx.imagined_from().and_then(|it| it.csv()).or(operator.installed_csv());
         // OLM v1 keeps no CSV to compare with, and a paste may have only its name.
         let is_comparable = old.map_or(operator.extension.is_none(), |it| !it.spec.install.spec.deployments.is_empty());

@@ -59,6 +59,8 @@ pub fn report<'a>(snapshot: &Snapshot, cx: &Context<'a>, trees: &[Tree<'a>], mut
     let mut unchecked = [snapshot.coverage.unchecked.clone(), cx.unjudged.take()].concat();
     unchecked.sort();
     unchecked.dedup();
+    // Muting hides a finding, and changes no verdict on an upgrade.
+    let all = Vec::from_iter(trees.iter().chain(muted).map(|tree| &tree.problem));
     Report {
         schema_version: SCHEMA_VERSION,
         plugin_version: env!("CARGO_PKG_VERSION"),
@@ -75,9 +77,9 @@ pub fn report<'a>(snapshot: &Snapshot, cx: &Context<'a>, trees: &[Tree<'a>], mut
         checked: checked(cx, &operators),
         collect: to_collect(cx, &findings, &operators),
         findings,
-        forecasts: outlook::forecasts(cx, trees),
+        forecasts: outlook::forecasts(cx, &all),
         routes: (!cx.options.catalogs.is_empty() || !cx.itineraries.is_empty()).then(Vec::new),
-        readiness: readiness::of(cx, trees),
+        readiness: readiness::of(cx, &all),
         muted: muted.iter().map(muted_finding).collect(),
         unchecked,
     }
@@ -86,7 +88,8 @@ pub fn report<'a>(snapshot: &Snapshot, cx: &Context<'a>, trees: &[Tree<'a>], mut
 fn muted_finding(Tree { problem, .. }: &Tree) -> Muted {
     let [namespace, operator] =
         [Fact::Namespace, Fact::Operator].map(|it| problem.seen.facts.get(it).map(str::to_owned));
-    Muted { rule: problem.seen.rule.id.clone(), namespace, operator, summary: write_up::summary(problem) }
+    let (rule, severity) = (problem.seen.rule.id.clone(), problem.seen.severity);
+    Muted { rule, namespace, operator, summary: write_up::summary(problem), severity }
 }
 
 /// A live run reads the workloads only of the operators that were asked about, and as far as it may.

@@ -4,16 +4,15 @@ use std::collections::BTreeMap;
 
 use super::assessment::Escape;
 use super::context::Context;
-use super::link::Tree;
 use super::problem::Problem;
 use crate::model::operator::{Operator, OperatorId};
 use crate::report::{OperatorReadiness, Readiness, Standing};
 use crate::rules::Severity;
 
-pub fn of(cx: &Context, trees: &[Tree]) -> Option<Readiness> {
+pub fn of(cx: &Context, problems: &[&Problem]) -> Option<Readiness> {
     let platform = cx.options.goal.platform.filter(|_| !cx.options.only_foresees)?;
     let mut errors: BTreeMap<&OperatorId, Vec<&Problem>> = BTreeMap::new();
-    for problem in trees.iter().map(|tree| &tree.problem).filter(|it| it.seen.severity == Severity::Error) {
+    for problem in problems.iter().filter(|it| it.seen.severity == Severity::Error) {
         problem.seen.affected.iter().for_each(|id| errors.entry(id).or_default().push(problem));
     }
     let row = |operator: &Operator| row(operator, errors.get(&operator.id).map_or(&[], Vec::as_slice));

@@ -77,15 +77,18 @@ impl<'j> Journey<'j> {
         let Diagnosis { report, unanswered, answered, .. } = engine::diagnose(&self.state, FAMILIES, &options);
         let mut findings = report.findings;
         findings.iter_mut().for_each(|finding| self.doubt(finding));
+        // Whether earlier hops put a muted failure in doubt is not judged, so it makes a hop risky at most.
+        let muted = report.muted.iter().map(|it| (it.rule.clone(), it.severity.min(Severity::Warning)));
+        let met: Vec<_> = findings.iter().map(|it| (it.rule.clone(), it.severity)).chain(muted).collect();
         let hop = Hop {
             channel: channel.clone(),
             csv: release.name.clone(),
             version: release.version.to_string(),
-            forecast: match Outcome::of(findings.iter().map(|finding| finding.severity).max()) {
+            forecast: match Outcome::of(met.iter().map(|(_, severity)| *severity).max()) {
                 Outcome::Clear if !bundle.is_complete => Outcome::Unchecked,
                 outcome => outcome,
             },
-            rules: BTreeSet::from_iter(findings.iter().map(|finding| finding.rule.clone())).into_iter().collect(),
+            rules: BTreeSet::from_iter(met.into_iter().map(|(rule, _)| rule)).into_iter().collect(),
             before: findings.iter().filter_map(gist).collect(),
         };
         findings.iter_mut().for_each(|finding| self.place(finding, release));

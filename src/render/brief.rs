@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 use anstream::adapter::strip_str;
 
 use super::document::Block;
-use super::{commands, finding, overview, steps, text};
+use super::{commands, excerpt, finding, overview, steps, text};
 use crate::repair::Action;
 use crate::repair::shell::has_placeholder;
 use crate::report::{Confidence, Finding, Report};
-use crate::rules::Risk;
+use crate::rules::{Risk, Severity};
 use crate::words;
 
 const WIDTH: usize = 100;
@@ -33,7 +33,7 @@ fn plain(blocks: &[Block]) -> String {
 /// The first of the ways to go on that fits.
 fn reply(finding: &Finding, report: &Report) -> String {
     let opening = plain(&diagnosis(finding, report));
-    let mut replies = ways_on(finding, report).into_iter().map(|way| format!("{opening}\n{}", plain(&[way])));
+    let mut replies = ways_on(finding, report).into_iter().map(|way| format!("{opening}\n{}", plain(&way)));
     let shortest = replies.next_back().unwrap_or_default();
     replies.find(|reply| reply.lines().count() <= MAX_LINES).unwrap_or(shortest)
 }
@@ -42,6 +42,7 @@ fn diagnosis(finding: &Finding, report: &Report) -> Vec<Block> {
     let lead = match finding.confidence {
         _ if !finding.is_problem() => "Nothing has failed",
         _ if report.looks_ahead() => "This stands in the way of the upgrade",
+        _ if only_reads(finding) => "What we see so far",
         Confidence::Confirmed => "We found the cause",
         Confidence::Likely => "The likely cause",
     };
@@ -50,25 +51,26 @@ fn diagnosis(finding: &Finding, report: &Report) -> Vec<Block> {
     let origin = finding.causes.first().map(|cause| format!("Behind it: {}.", cause.summary.trim_end_matches('.')));
     let why = origin.unwrap_or_else(|| finding::split_explanation(finding, 0).0);
     let prose = [cause, why].into_iter().chain(finding.impact.clone()).collect::<Vec<_>>().join(" ");
-    let shown = finding.evidence.first().map(|it| {
-        Block::Section(format!("From {}:", finding::source(it)).into(), vec![Block::Quote(finding::excerpt(&it.text))])
-    });
+    let shown = finding
+        .evidence
+        .first()
+        .map(|it| Block::Section(format!("From {}:", finding::source(it)).into(), vec![Block::Quote(excerpt::of(it))]));
     [Block::prose(prose)].into_iter().chain(shown).collect()
 }
 
 /// The fullest first. Only steps that change nothing are sent without those that must follow them.
-fn ways_on(finding: &Finding, report: &Report) -> Vec<Block> {
-    let section = |heading: String, body: Vec<Block>| Block::Section(heading.into(), body);
+fn ways_on(finding: &Finding, report: &Report) -> Vec<Vec<Block>> {
+    let section = |heading: String, body: Vec<Block>| vec![Block::Section(heading.into(), body)];
     let ask = |commands: &[String]| {
-        let request =
-            "To be sure before anything is changed, please run this, which only reads, and send us the output";
-        section(format!("{request}{}:", hint(commands)), commands.iter().cloned().map(Block::Command).collect())
+        let purpose = if only_reads(finding) { "To find the cause" } else { "To be sure before anything is changed" };
+        let request = format!("{purpose}, please run this, which only reads, and send us the output:");
+        let hint = commands.iter().any(|it| has_placeholder(it)).then(|| Block::prose(overview::PLACEHOLDER_HINT));
+        section(request, commands.iter().cloned().map(Block::Command).collect()).into_iter().chain(hint).collect()
     };
     let steps = &finding.fix.steps;
     let cost = steps::cost(steps).unwrap_or_default();
-    let only_reads = steps.iter().all(Action::only_reads) && !steps.is_empty();
     let wanted: Vec<_> = match finding.confidence {
-        _ if only_reads => steps.iter().filter_map(|step| step.command.clone()).collect(),
+        _ if only_reads(finding) => steps.iter().filter_map(|step| step.command.clone()).collect(),
         Confidence::Likely if finding.confirm.is_empty() => report.collect.clone(),
         _ => finding.confirm.clone(),
     };
@@ -82,8 +84,12 @@ fn ways_on(finding: &Finding, report: &Report) -> Vec<Block> {
     let is_readable = steps.iter().filter_map(|step| step.command.as_deref()).all(commands::is_readable);
     let first = steps.first().filter(|step| step.only_reads()).map(|step| steps::step(step, 1, false));
     let start = first.or(finding.look.clone().map(Block::Command));
-    let risks =
-        words::list(steps.iter().map(|step| step.risk).filter(|risk| *risk != Risk::Safe).collect::<BTreeSet<_>>());
+    let mut risks = BTreeSet::from_iter(steps.iter().map(|step| step.risk).filter(|risk| *risk != Risk::Safe));
+    // The cost has named the worst, if that is an outage or a loss.
+    if risks.last() >= Some(&Risk::Outage) {
+        risks.pop_last();
+    }
+    let risks = words::list(risks);
     let risks = if risks.is_empty() { risks } else { format!("; risk: {risks}") };
     let part = section(
         format!("The fix has {cost}{risks}. Please begin with this, and we will send the rest:"),
@@ -92,18 +98,18 @@ fn ways_on(finding: &Finding, report: &Report) -> Vec<Block> {
     is_readable.then_some(whole).into_iter().chain([part]).collect()
 }
 
-fn hint(commands: &[String]) -> &'static str {
-    if commands.iter().any(|command| has_placeholder(command)) {
-        ". Put the real name in place of each word in angle brackets"
-    } else {
-        ""
-    }
+/// A fix that only reads is a search for the cause.
+fn only_reads(finding: &Finding) -> bool {
+    !finding.fix.steps.is_empty() && finding.fix.steps.iter().all(Action::only_reads)
 }
 
 fn all_clear(report: &Report) -> Vec<Block> {
     let verdict = match &report.operators[..] {
         _ if report.has_broken_reads() => {
             "We cannot tell yet, since some of the evidence could not be read.".to_owned()
+        }
+        _ if report.muted.iter().any(|it| it.severity > Severity::Info) => {
+            "We found no failure besides what we have set aside.".to_owned()
         }
         [] if report.forecasts.is_empty() => "What we have shows no failure that we know.".to_owned(),
         _ if !report.forecasts.is_empty() => "We found nothing in this upgrade that OLM would refuse.".to_owned(),

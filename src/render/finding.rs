@@ -4,15 +4,14 @@ use regex::regex;
 
 use super::audience::Audience;
 use super::document::{Block, Line, Tone};
-use super::{chain, script, steps};
+use super::{chain, excerpt, script, steps};
 use crate::repair::quote;
 use crate::report::{Confidence, Evidence, Finding, OperatorName, OperatorState};
 use crate::rules::Actor;
 use crate::words;
 
-/// What comes before the fix must leave its first command on the first screen: about four lines, and three.
+/// What comes before the fix must leave its first command on the first screen: about four lines.
 const MAX_LEAD_CHARS: usize = 380;
-const MAX_EXCERPT_CHARS: usize = 250;
 const MAX_FURTHER_EVIDENCE: usize = 4;
 
 /// `home` is the namespace that the headline has named, and `chains` are the operators to draw under the finding.
@@ -156,7 +155,7 @@ fn name(operator: &OperatorName, home: Option<&str>) -> String {
 fn evidence(evidence: &Evidence, is_whole: bool) -> Block {
     Block::bullet(
         source(evidence),
-        vec![Block::Quote(if is_whole { evidence.text.clone() } else { excerpt(&evidence.text) })],
+        vec![Block::Quote(if is_whole { evidence.text.clone() } else { excerpt::of(evidence) })],
     )
 }
 
@@ -169,7 +168,7 @@ pub fn source(evidence: &Evidence) -> String {
 
 /// A cause often has the real reason in its message, so that is quoted.
 fn cause(finding: &Finding) -> Vec<Block> {
-    let quote = finding.evidence.first().map(|evidence| Block::Quote(excerpt(&evidence.text)));
+    let quote = finding.evidence.first().map(|evidence| Block::Quote(excerpt::of(evidence)));
     let further = finding.causes.iter().flat_map(cause).chain(finding.symptoms.iter().flat_map(symptom));
     [Block::bullet(in_brief(finding), quote.into_iter().collect())].into_iter().chain(further).collect()
 }
@@ -184,29 +183,4 @@ fn in_brief(finding: &Finding) -> Line {
     let repeated = finding.evidence.iter().map(|evidence| evidence.count).max().filter(|count| *count > 1);
     let times = repeated.map(|count| format!(", seen {count} times")).unwrap_or_default();
     Line::from(&finding.summary).and(Tone::Faint, format!(" ({}{times}{doubt})", finding.rule))
-}
-
-/// Its first words, and more of its last, where Go's wrapped errors have their reason.
-pub fn excerpt(text: &str) -> String {
-    let words: Vec<_> = text.split_whitespace().collect();
-    let fitting = |words: &mut dyn Iterator<Item = &&str>, most: usize| {
-        words
-            .scan(0, |used, word| Some(std::mem::replace(used, *used + word.len() + 1) + word.len()))
-            .take_while(|used| *used <= most)
-            .count()
-    };
-    if fitting(&mut words.iter(), MAX_EXCERPT_CHARS) == words.len() {
-        return words.join(" ");
-    }
-    let (head, tail) = (
-        fitting(&mut words.iter(), MAX_EXCERPT_CHARS / 3),
-        fitting(&mut words.iter().rev(), MAX_EXCERPT_CHARS * 2 / 3),
-    );
-    let last = words[words.len() - 1];
-    let ending = if tail == 0 {
-        last[last.ceil_char_boundary(last.len() - MAX_EXCERPT_CHARS * 2 / 3)..].to_owned()
-    } else {
-        words[words.len() - tail..].join(" ")
-    };
-    format!("{} ... {ending}", words[..head].join(" ")).trim_start().to_owned()
 }

@@ -4,9 +4,8 @@
 use anstream::adapter::strip_str;
 
 use super::audience::Audience;
-use super::finding;
-use super::text;
-use crate::report::Report;
+use super::{finding, operators, text};
+use crate::report::{OperatorState, Outcome, Report};
 use crate::rules::Severity;
 
 const WIDTH: usize = 100;
@@ -43,21 +42,21 @@ pub fn write(report: &Report, fails_at: Option<Severity>, audience: &Audience) -
     }
     let has_finding =
         |package: &str| report.findings.iter().any(|finding| finding.operator.as_deref() == Some(package));
-    let clear = report.forecasts.iter().filter(|it| !has_finding(&it.operator));
+    let clear = report.forecasts.iter().filter(|it| it.outcome == Outcome::Clear && !has_finding(&it.operator));
     cases.extend(clear.map(|it| case(&it.operator, &format!("OLM will accept {}", it.to), "")));
-    let well = report.operators.iter().filter(|it| it.severity.is_none() && report.forecasts.is_empty());
-    cases.extend(well.map(|it| case(&it.name.package, &format!("no failure in {}", it.name.namespace), "")));
-    cases.extend(
-        report
-            .unchecked
-            .iter()
-            .map(|it| case("unchecked", &it.what, &format!("<skipped message=\"{}\"/>", escape(&it.why)))),
-    );
-    let counts = format!(
-        "tests=\"{}\" failures=\"{failures}\" errors=\"0\" skipped=\"{}\"",
-        cases.len(),
-        report.unchecked.len()
-    );
+    let (well, in_doubt): (Vec<_>, Vec<_>) = (report.operators.iter())
+        .filter(|it| it.severity.is_none() && report.forecasts.is_empty())
+        .partition(|it| it.caveat.is_none());
+    let no_failure = |it: &OperatorState| format!("no failure in {}", it.name.namespace);
+    cases.extend(well.iter().map(|it| case(&it.name.package, &no_failure(it), "")));
+    let judged = cases.len();
+    let skipped =
+        |class: &str, name: &str, why: &str| case(class, name, &format!("<skipped message=\"{}\"/>", escape(why)));
+    cases.extend(in_doubt.iter().map(|it| skipped(&it.name.package, &no_failure(it), operators::verdict(it, false).1)));
+    cases.extend(report.muted.iter().map(|it| skipped("muted", &format!("{}: {}", it.rule, it.summary), "muted")));
+    cases.extend(report.unchecked.iter().map(|it| skipped("unchecked", &it.what, &it.why)));
+    let counts =
+        format!("tests=\"{}\" failures=\"{failures}\" errors=\"0\" skipped=\"{}\"", cases.len(), cases.len() - judged);
     format!(
         "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n  <testsuite name=\"upgrade-doctor\" {counts}>\n{}  </testsuite>\n</testsuites>\n",
         cases.concat()

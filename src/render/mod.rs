@@ -7,6 +7,7 @@ mod brief;
 mod chain;
 mod commands;
 mod document;
+mod excerpt;
 mod finding;
 mod headline;
 mod json;

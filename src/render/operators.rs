@@ -66,7 +66,7 @@ fn row(operator: &OperatorState, finding: Option<&Finding>, is_unsure: bool) -> 
     texts.into_iter().map(|text| cell(text.map(String::as_str))).chain(rest).collect()
 }
 
-fn verdict(operator: &OperatorState, is_unsure: bool) -> (Tone, &'static str) {
+pub fn verdict(operator: &OperatorState, is_unsure: bool) -> (Tone, &'static str) {
     match operator.caveat {
         Some(Caveat::Muted) => (Tone::Caution, "muted"),
         Some(Caveat::NotChecked) => (Tone::Caution, "not checked"),

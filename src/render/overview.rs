@@ -9,6 +9,8 @@ use crate::report::{Finding, OperatorState, Report};
 use crate::rules::Severity;
 use crate::words;
 
+pub const PLACEHOLDER_HINT: &str = "Put the real name in place of each word in angle brackets.";
+
 /// With more operators than this, the opening table has only those that need attention.
 const MAX_TABLE_ROWS: usize = 8;
 /// More notes of one rule than this share a line.
@@ -106,7 +108,7 @@ pub fn request(report: &Report) -> Option<Block> {
         return None;
     }
     let has_placeholder = report.collect.iter().any(|command| command.contains("'<"));
-    let hint = if has_placeholder { " Put the real name in place of each word in angle brackets." } else { "" };
+    let hint = if has_placeholder { format!(" {PLACEHOLDER_HINT}") } else { String::new() };
     let commands = report.collect.iter().cloned().map(Block::Command);
     Block::section("What to collect next", [Block::prose(format!("{REQUEST}{hint}"))].into_iter().chain(commands))
 }

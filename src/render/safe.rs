@@ -67,7 +67,7 @@ impl Pass<'_> {
             self.operator(name);
             self.texts([installed, version, channel].into_iter().flatten());
         }
-        for Muted { rule: _, namespace, operator, summary } in muted {
+        for Muted { rule: _, namespace, operator, summary, severity: _ } in muted {
             self.texts([summary].into_iter().chain(namespace).chain(operator));
         }
         for Unchecked { what, why, gap: _ } in unchecked {
@@ -116,7 +116,7 @@ impl Pass<'_> {
         self.fix(fix);
         affected.iter_mut().for_each(|name| self.operator(name));
         subject.iter_mut().for_each(|object| self.object(object));
-        for Evidence { source, text, count: _, last_seen: _ } in evidence {
+        for Evidence { source, text, count: _, last_seen: _, matched: _ } in evidence {
             self.texts([source, text]);
         }
         for Alternative { title, fix } in alternatives {

@@ -91,6 +91,9 @@ pub struct Evidence {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Option<String>")]
     pub last_seen: Option<Timestamp>,
+    /// The words that a rule matched. They are not redacted, and serve only to find their place in the excerpt.
+    #[serde(skip)]
+    pub matched: String,
 }
 
 impl Finding {
@@ -106,6 +109,6 @@ impl Finding {
 
 impl Evidence {
     pub fn once(source: impl ToString, text: impl Into<String>) -> Self {
-        Evidence { source: source.to_string(), text: text.into(), count: 1, last_seen: None }
+        Evidence { source: source.to_string(), text: text.into(), count: 1, ..Evidence::default() }
     }
 }

@@ -10,6 +10,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::model::coverage::{Gap, Unchecked};
+use crate::rules::Severity;
 pub use finding::{Confidence, Evidence, Finding};
 pub use operator::{Caveat, Link, Mark, NewerChannel, OperatorName, OperatorState};
 pub use planning::{Deprecation, Forecast, Hop, Olm, OperatorReadiness, Outcome, Readiness, Route, Standing};
@@ -83,6 +84,8 @@ pub struct Muted {
     pub operator: Option<String>,
     /// One line.
     pub summary: String,
+    #[serde(skip)]
+    pub severity: Severity,
 }
 
 impl Report {

@@ -57,6 +57,19 @@ fn a_brief_is_short_and_needs_no_plugin() {
 }
 
 #[test]
+fn a_brief_claims_no_cause_that_it_lacks() {
+    let brief = diagnose("ERROR: gave up on the CSV", &["-o", "brief"]).stdout;
+    assert!(brief.starts_with("What we see so far") && brief.contains("To find the cause"), "{brief}");
+}
+
+#[test]
+fn a_shortened_quotation_keeps_the_words_that_matched() {
+    let [before, after] = ["before ", "after "].map(|word| word.repeat(30));
+    let brief = diagnose(&format!("{before}csv in namespace with no operatorgroups {after}"), &["-o", "brief"]).stdout;
+    assert!(brief.contains("operatorgroups ...") && !brief.contains("after after"), "{brief}");
+}
+
+#[test]
 fn a_table_has_a_row_for_each_operator_and_opens_the_report_on_all() {
     let table = example(&["-o", "table"]);
     let row: Vec<_> = table.lines().nth(1).unwrap().split_whitespace().skip(2).collect();

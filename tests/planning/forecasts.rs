@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::release::{CRD, Release, manifest, map, observed};
 use crate::report::{Risk, Severity};
-use crate::run::{Desk, against, between};
+use crate::run::{Desk, against, between, channel, desk_with};
 use crate::support::objects;
 
 fn old() -> Release {
@@ -230,5 +230,19 @@ fn junit_fails_where_the_exit_status_does_and_escapes_its_text() {
     for passing in ["--to 2.0.0 --fail-on never", "--to 3.0.0"] {
         let success = desk.run(&format!("--from 1.0.0 {passing} -o junit"));
         assert!(success.status == 0 && success.stdout.contains(r#"tests="1" failures="0""#), "{}", success.stdout);
+    }
+}
+
+#[test]
+fn muting_a_failure_changes_the_exit_status_and_no_verdict() {
+    let (mute, doomed) = ("--ignore crd-stored-version-removed", new().storing(&["v2"]));
+    let desk = desk_with(&old().installed(), &[channel("stable", &["1.0.0", "2.0.0 <1.0.0"]), doomed.embedded()]);
+    doomed.write(desk.path());
+    let forecast = desk.diagnose(&format!("-f cluster.json --to 2.0.0 {mute}"));
+    assert_eq!((forecast.status, &forecast.json["forecasts"][0]["outcome"]), (0, &json!("fails")));
+    assert_eq!(desk.diagnose(&format!("-f cluster.json --catalog catalog.json {mute}")).hops("forecast"), ["risky"]);
+    for (format, words) in [("junit", r#"<skipped message="muted"/>"#), ("brief", "set aside")] {
+        let report = desk.run(&format!("-f cluster.json --to 2.0.0 {mute} -o {format}")).stdout;
+        assert!(report.contains(words) && !report.contains("will accept"), "{report}");
     }
 }

@@ -44,6 +44,13 @@ fn an_operator_is_ready_must_move_or_has_no_way_forward() {
 }
 
 #[test]
+fn an_operator_whose_obstacle_is_muted_is_not_ready() {
+    let cluster = on_openshift(&up_to("1.0.0", "4.11"));
+    let diagnosis = through(&cluster, &graph(), "--to-openshift 4.12 --ignore max-openshift-version");
+    assert_eq!((diagnosis.status, &diagnosis.json["readiness"]["operators"][0]["standing"]), (0, &json!("must-move")));
+}
+
+#[test]
 fn the_fix_changes_to_the_channel_and_the_route_goes_that_way() {
     let cluster = on_openshift(&up_to("1.0.0", "4.11"));
     let diagnosis = through(&cluster, &graph(), "geo --to-kubernetes 1.27");
