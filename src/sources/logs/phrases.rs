@@ -3,6 +3,7 @@
 //! An automaton must look at every byte, and the vectorised searchers take only a few dozen phrases. But these phrases
 //! are long, so it is enough to sample the text: a phrase must cover one of the samples, which a hash table then knows.
 
+use std::iter::successors;
 use std::ops::Range;
 
 /// No phrase may be shorter.
@@ -22,6 +23,8 @@ struct Candidate {
     phrase: Box<[u8]>,
     /// Where in the phrase the sample is.
     offset: usize,
+    /// The sample of its last bytes. Most texts that share one sample with a phrase do not share this one too.
+    ending: u64,
 }
 
 impl Phrases {
@@ -33,15 +36,16 @@ impl Phrases {
         let stride = shortest.saturating_sub(SAMPLE_BYTES) + 1;
         let mut table = Phrases { stride, slots: Box::new([0; 1 << HASH_BITS]), candidates: vec![Vec::new()] };
         for phrase in phrases {
+            let ending = sample_at(phrase, phrase.len().saturating_sub(SAMPLE_BYTES));
             for offset in 0..stride {
-                table.add(Candidate { phrase: phrase.into(), offset });
+                table.add(Candidate { phrase: phrase.into(), offset, ending });
             }
         }
         table
     }
 
     fn add(&mut self, candidate: Candidate) {
-        let slot = &mut self.slots[hash(word_at(&candidate.phrase, candidate.offset))];
+        let slot = &mut self.slots[hash(sample_at(&candidate.phrase, candidate.offset))];
         if *slot == 0 {
             *slot = u16::try_from(self.candidates.len()).unwrap_or(u16::MAX);
             self.candidates.push(Vec::new());
@@ -51,14 +55,40 @@ impl Phrases {
 
     /// Where the phrases are, from `start` on.
     pub fn find(&self, text: &[u8], start: usize) -> impl Iterator<Item = Range<usize>> {
-        let samples = (start..text.len()).step_by(self.stride).map(|at| (at, self.slots[hash(word_at(text, at))]));
-        samples.filter(|(_, slot)| *slot != 0).flat_map(move |(at, slot)| {
-            self.candidates[usize::from(slot)].iter().filter_map(move |it| it.found_at(text, at, start))
-        })
+        let samples = successors(self.next_hit(text, start), move |at| self.next_hit(text, at + self.stride));
+        samples
+            .flat_map(move |at| self.candidates_at(text, at).iter().filter_map(move |it| it.found_at(text, at, start)))
+    }
+
+    /// The next sample that may well be in a phrase. All the time on a large log goes here, and the executable is
+    /// optimised for size, so this is a plain loop and what it calls is inlined by force.
+    fn next_hit(&self, text: &[u8], mut at: usize) -> Option<usize> {
+        while at < text.len() {
+            let slot = self.slots[hash(sample_at(text, at))];
+            if slot != 0 {
+                for candidate in &self.candidates[usize::from(slot)] {
+                    if candidate.may_end_in(text, at) {
+                        return Some(at);
+                    }
+                }
+            }
+            at += self.stride;
+        }
+        None
+    }
+
+    fn candidates_at(&self, text: &[u8], at: usize) -> &[Candidate] {
+        &self.candidates[usize::from(self.slots[hash(sample_at(text, at))])]
     }
 }
 
 impl Candidate {
+    #[inline(always)]
+    fn may_end_in(&self, text: &[u8], sample: usize) -> bool {
+        let last = sample + self.phrase.len().saturating_sub(self.offset + SAMPLE_BYTES);
+        last < text.len() && sample_at(text, last) == self.ending
+    }
+
     fn found_at(&self, text: &[u8], sample: usize, earliest: usize) -> Option<Range<usize>> {
         let start = sample.checked_sub(self.offset).filter(|start| *start >= earliest)?;
         let span = start..start + self.phrase.len();
@@ -66,17 +96,19 @@ impl Candidate {
     }
 }
 
-/// Eight bytes, with zeros past the end of the text.
-fn word_at(text: &[u8], at: usize) -> u64 {
-    match text[at..].first_chunk() {
+/// The bytes there, in lower case, with zeros past the end of the text.
+#[inline(always)]
+fn sample_at(text: &[u8], at: usize) -> u64 {
+    const LOWER_CASE: u64 = 0x2020_2020_2020_2020;
+    let word = match text[at..].first_chunk() {
         Some(bytes) => u64::from_le_bytes(*bytes),
         None => text[at..].iter().rfold(0, |word, byte| word << 8 | u64::from(*byte)),
-    }
+    };
+    (word | LOWER_CASE) << (64 - 8 * SAMPLE_BYTES)
 }
 
-fn hash(word: u64) -> usize {
-    const LOWER_CASE: u64 = 0x2020_2020_2020_2020;
-    let sample = (word | LOWER_CASE) << (64 - 8 * SAMPLE_BYTES);
+#[inline(always)]
+fn hash(sample: u64) -> usize {
     (sample.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - HASH_BITS)) as usize
 }
 
