@@ -79,6 +79,11 @@ impl<'a> Doctor<'a> {
             plans_cluster_upgrade: goal.platform.is_some(),
         };
         let candidate = flags.to.as_ref().map(read).transpose()?;
+        if let (Source::Imagined(old), Some(new)) = (&source, &candidate)
+            && new.is_unrelated_to(old)
+        {
+            return Err(Error::TwoPackages(old.likely_package().to_owned(), new.likely_package().to_owned()));
+        }
         Ok(Doctor {
             arguments,
             table,

@@ -26,6 +26,8 @@ pub enum Error {
         "the bundle is of package {0}, which is not in view; name its namespace, or use -A, or compare two bundles with --from"
     )]
     NotInstalled(String),
+    #[error("the bundles are of two packages, {0} and {1}; --from and --to must be releases of one")]
+    TwoPackages(String, String),
     #[error("no route can be planned: {}", .0.as_deref().unwrap_or("no installed operator's package is in view; give its catalog with --catalog, or use --pull"))]
     NoRoute(Option<String>),
     #[error("cannot read the rules in {}: {source}", path.display())]

@@ -30,6 +30,7 @@ const COLLECT_WITH_KUBECTL: &[&str] = &[
     "{oc} get -A catalogsources,crd -o yaml > cluster.yaml",
     "{oc} logs -n {namespace} -l pod-template-hash --all-containers --prefix --timestamps --tail=5000 > pods.log",
 ];
+const COLLECT_OF_V1: &str = "{oc} get clusterextensions,clustercatalogs -o yaml > extensions.yaml";
 
 pub fn report<'a>(snapshot: &Snapshot, cx: &Context<'a>, trees: &[Tree<'a>], muted: &[Tree<'a>]) -> Report {
     let findings = write_up::findings(cx, trees);
@@ -61,6 +62,8 @@ pub fn report<'a>(snapshot: &Snapshot, cx: &Context<'a>, trees: &[Tree<'a>], mut
     unchecked.dedup();
     // Muting hides a finding, and changes no verdict on an upgrade.
     let all = Vec::from_iter(trees.iter().chain(muted).map(|tree| &tree.problem));
+    let has_v1 = operators.iter().any(|it| it.extension.is_some())
+        || all.iter().any(|it| matches!(it.seen.site, Site::Extension));
     Report {
         schema_version: SCHEMA_VERSION,
         plugin_version: env!("CARGO_PKG_VERSION"),
@@ -75,7 +78,7 @@ pub fn report<'a>(snapshot: &Snapshot, cx: &Context<'a>, trees: &[Tree<'a>], mut
         },
         operators: operators.iter().filter(|it| !it.id.package.is_empty()).map(state).collect(),
         checked: checked(cx, &operators),
-        collect: to_collect(cx, &findings, &operators),
+        collect: to_collect(cx, &findings, &operators, has_v1),
         findings,
         forecasts: outlook::forecasts(cx, &all),
         routes: (!cx.options.catalogs.is_empty() || !cx.itineraries.is_empty()).then(Vec::new),
@@ -142,12 +145,12 @@ fn checked(cx: &Context, operators: &[&Operator]) -> Vec<String> {
     counts.into_iter().filter(|(number, _)| *number > 0).map(|(number, noun)| words::count(number, noun)).collect()
 }
 
-fn to_collect(cx: &Context, findings: &[Finding], operators: &[&Operator]) -> Vec<String> {
+fn to_collect(cx: &Context, findings: &[Finding], operators: &[&Operator], has_v1: bool) -> Vec<String> {
     let failures: Vec<_> = findings.iter().filter(|finding| finding.severity > Severity::Info).collect();
     let has_no_pods = |operator: &&Operator| operator.pods.is_empty();
     let is_thin = match &failures[..] {
         [] => operators.iter().all(has_no_pods),
-        some => some.iter().any(|finding| finding.confidence == Confidence::Likely),
+        some => some.iter().any(|finding| finding.confidence == Confidence::Likely && !finding.is_in_house),
     };
     if cx.origin() == Origin::Live
         || cx.options.candidate.is_some()
@@ -170,5 +173,9 @@ fn to_collect(cx: &Context, findings: &[Finding], operators: &[&Operator]) -> Ve
         of_finding.or(of_copy.filter(|_| operators.is_empty())).or(cx.namespace).or(of_operator).unwrap_or_default(),
     );
     let commands = if cx.options.client.program == "oc" { COLLECT_WITH_OC } else { COLLECT_WITH_KUBECTL };
-    commands.iter().map(|command| template::command(command, &facts, &cx.oc()).text).collect()
+    commands
+        .iter()
+        .chain(has_v1.then_some(&COLLECT_OF_V1))
+        .map(|command| template::command(command, &facts, &cx.oc()).text)
+        .collect()
 }

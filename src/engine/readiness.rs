@@ -11,11 +11,11 @@ use crate::rules::Severity;
 
 pub fn of(cx: &Context, problems: &[&Problem]) -> Option<Readiness> {
     let platform = cx.options.goal.platform.filter(|_| !cx.options.only_foresees)?;
-    let mut errors: BTreeMap<&OperatorId, Vec<&Problem>> = BTreeMap::new();
-    for problem in problems.iter().filter(|it| it.seen.severity == Severity::Error) {
-        problem.seen.affected.iter().for_each(|id| errors.entry(id).or_default().push(problem));
+    let mut own: BTreeMap<&OperatorId, Vec<&Problem>> = BTreeMap::new();
+    for problem in problems.iter().filter(|it| it.seen.severity > Severity::Info) {
+        problem.seen.affected.iter().for_each(|id| own.entry(id).or_default().push(problem));
     }
-    let row = |operator: &Operator| row(operator, errors.get(&operator.id).map_or(&[], Vec::as_slice));
+    let row = |operator: &Operator| row(operator, own.get(&operator.id).map_or(&[], Vec::as_slice));
     let mut operators: Vec<_> = cx.chosen().filter(|it| !it.id.package.is_empty()).map(row).collect();
     operators.sort_by_key(|it| std::cmp::Reverse(it.standing));
     Some(Readiness {
@@ -25,10 +25,11 @@ pub fn of(cx: &Context, problems: &[&Problem]) -> Option<Readiness> {
     })
 }
 
-fn row(operator: &Operator, errors: &[&Problem]) -> OperatorReadiness {
+fn row(operator: &Operator, problems: &[&Problem]) -> OperatorReadiness {
+    let errors = Vec::from_iter(problems.iter().filter(|it| it.seen.severity == Severity::Error));
     let escapes = || errors.iter().filter_map(|problem| problem.cure.escape.as_ref());
     let ends = escapes().filter_map(|escape| if let Escape::Through(hops) = escape { hops.last() } else { None });
-    let standing = match errors {
+    let standing = match errors[..] {
         _ if escapes().any(|escape| matches!(escape, Escape::None)) => Standing::NoWayForward,
         _ if escapes().next().is_some() => Standing::MustMove,
         [_, ..] => Standing::Failing,
@@ -39,7 +40,7 @@ fn row(operator: &Operator, errors: &[&Problem]) -> OperatorReadiness {
         [] => Standing::Ready,
     };
     let end = ends.max_by_key(|hop| &hop.release.version).filter(|_| standing == Standing::MustMove);
-    let mut rules: Vec<_> = errors.iter().map(|problem| problem.seen.rule.id.clone()).collect();
+    let mut rules: Vec<_> = problems.iter().map(|problem| problem.seen.rule.id.clone()).collect();
     rules.dedup();
     OperatorReadiness {
         name: (&operator.id).into(),

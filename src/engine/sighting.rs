@@ -148,7 +148,10 @@ impl<'a> Sighting<'a> {
             self.facts.set_if_unknown(Fact::Plan, only);
         }
         if !self.has(Fact::Namespace) {
-            let places = regex!(r"@existing/([a-z0-9-]+)/|pod=[a-z0-9.-]+_([a-z0-9-]+)\(| namespace=([a-z0-9-]+)");
+            let places = regex!(
+                r#"(?x) @existing/([a-z0-9-]+)/ | pod=[a-z0-9.-]+_([a-z0-9-]+)\( | \ namespace=([a-z0-9-]+)
+                | Kind:"Namespace",\ Namespace:"",\ Name:"([a-z0-9-]+)""#
+            );
             let found = self.evidence.iter().find_map(|evidence| places.captures(&evidence.text));
             let named = found.and_then(|found| found.iter().skip(1).flatten().next());
             self.facts.set(Fact::Namespace, named.map_or("", |name| name.as_str()));

@@ -72,6 +72,7 @@ fn finding<'a>(cx: &Context<'a>, tree: &Tree<'a>, repairs: Option<Vec<Repair>>) 
         confirm: if *confidence == Confidence::Likely { confirm } else { Vec::new() },
         impact: impact::in_brief(seen),
         url: rule.url.clone(),
+        is_in_house: !rule.is_built_in,
         about_fix: notes.join(" "),
         user_may_not: denied.into_iter().collect(),
         fix,

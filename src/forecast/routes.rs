@@ -10,7 +10,9 @@ use crate::model::Snapshot;
 use crate::model::catalog::{self, Deprecated, Itinerary};
 use crate::model::coverage::{Gap, Unchecked};
 use crate::model::operator::{Operator, in_namespace};
+use crate::repair::Action;
 use crate::report::{Deprecation, Finding, Hop, OperatorName, Outcome, Report, Route};
+use crate::rules::Risk;
 use crate::words;
 
 pub fn diagnose(snapshot: &Snapshot, options: &Options) -> Diagnosis {
@@ -30,7 +32,12 @@ pub fn diagnose(snapshot: &Snapshot, options: &Options) -> Diagnosis {
     for (id, itinerary) in itineraries.iter() {
         let Some(operator) = in_namespace(&operators, &id.namespace).iter().find(|it| it.id == *id) else { continue };
         let mut journey = Journey::begin(snapshot, operator, itinerary, options);
-        let hops: Vec<_> = itinerary.hops.iter().map(|hop| journey.take(hop)).collect();
+        let mut hops: Vec<_> = itinerary.hops.iter().map(|hop| journey.take(hop)).collect();
+        if let Some(first) = itinerary.hops.iter().position(|hop| !itinerary.traveller.may_take(&hop.release.version)) {
+            let widen =
+                format!("Change spec.source.catalog.version, which rules it out, to <={}", itinerary.end().version);
+            hops[first].before.push(widen);
+        }
         report.unchecked.extend(gaps(itinerary, &hops).chain(journey.unchecked));
         report.routes.get_or_insert_default().push(route(operator, itinerary, hops));
         report.muted.extend(journey.muted);
@@ -90,14 +97,30 @@ fn add(report: &mut Report, foreseen: Vec<Finding>) {
         (finding.rule.clone(), finding.namespace.clone(), finding.operator.clone(), finding.subject.clone())
     };
     let mut known: BTreeSet<_> = report.findings.iter().map(identity).collect();
+    let present = report.findings.len();
     for finding in foreseen.into_iter().filter(|finding| known.insert(identity(finding))) {
         let place = |name: &OperatorName| report.operators.binary_search_by(|it| it.name.cmp(name)).ok();
         for place in finding.affected.iter().filter_map(place).collect::<Vec<_>>() {
             report.operators[place].severity = report.operators[place].severity.max(Some(finding.severity));
         }
+        let before_upgrade = report.findings[..present].iter_mut().filter(|_| report.readiness.is_some());
+        before_upgrade.for_each(|blocker| hold_back(blocker, &finding));
         report.findings.push(finding);
     }
     report.findings.sort_by_key(|finding| Reverse(finding.severity));
     report.unchecked.sort();
     report.unchecked.dedup();
+}
+
+/// A fix that starts an operator on its route must not send it into a hop that would fail.
+fn hold_back(blocker: &mut Finding, hop: &Finding) {
+    let moves_it = blocker.fix.steps.iter().any(|step| step.risk == Risk::Upgrade);
+    if hop.is_problem()
+        && blocker.is_problem()
+        && moves_it
+        && blocker.affected.iter().any(|it| hop.affected.contains(it))
+    {
+        let first = format!("First see to what lies on its way, which has a fix of its own: {}", hop.summary);
+        blocker.fix.steps.insert(0, Action::by_hand(Risk::Safe, first));
+    }
 }

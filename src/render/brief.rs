@@ -18,10 +18,8 @@ const MAX_LINES: usize = 24;
 
 pub fn write(report: &Report) -> String {
     let has_problems = report.findings.iter().any(Finding::is_problem);
-    let told = report
-        .findings
-        .iter()
-        .filter(|it| it.is_problem() || (!has_problems && (it.awaits_approval() || it.in_progress)));
+    let is_told = overview::is_to_be_told(report);
+    let told = report.findings.iter().filter(|it| is_told(it) || (!has_problems && it.in_progress));
     let replies: Vec<_> = told.map(|finding| reply(finding, report)).collect();
     if replies.is_empty() { plain(&all_clear(report)) } else { replies.join("\n") }
 }
@@ -40,7 +38,8 @@ fn reply(finding: &Finding, report: &Report) -> String {
 
 fn diagnosis(finding: &Finding, report: &Report) -> Vec<Block> {
     let lead = match finding.confidence {
-        _ if !finding.is_problem() => "Nothing has failed",
+        _ if !finding.is_problem() => "We see no failure, only this",
+        _ if report.looks_ahead() && finding.severity < Severity::Error => "Mind this before the upgrade",
         _ if report.looks_ahead() => "This stands in the way of the upgrade",
         _ if only_reads(finding) => "What we see so far",
         Confidence::Confirmed => "We found the cause",
@@ -71,7 +70,7 @@ fn ways_on(finding: &Finding, report: &Report) -> Vec<Vec<Block>> {
     let cost = steps::cost(steps).unwrap_or_default();
     let wanted: Vec<_> = match finding.confidence {
         _ if only_reads(finding) => steps.iter().filter_map(|step| step.command.clone()).collect(),
-        Confidence::Likely if finding.confirm.is_empty() => report.collect.clone(),
+        Confidence::Likely if finding.confirm.is_empty() && !finding.is_in_house => report.collect.clone(),
         _ => finding.confirm.clone(),
     };
     if !wanted.is_empty() {
@@ -113,9 +112,13 @@ fn all_clear(report: &Report) -> Vec<Block> {
         }
         [] if report.forecasts.is_empty() => "What we have shows no failure that we know.".to_owned(),
         _ if !report.forecasts.is_empty() => "We found nothing in this upgrade that OLM would refuse.".to_owned(),
-        operators => format!("We found no failure of {}.", words::list(operators.iter().map(|it| &it.name.package))),
+        operators => {
+            let packages = BTreeSet::from_iter(operators.iter().map(|it| &it.name.package));
+            format!("We found no failure of {}.", words::list(packages))
+        }
     };
-    let gaps = report.unchecked.iter().map(|it| it.what.as_str()).chain(report.muted.iter().map(|it| it.rule.as_str()));
+    let gaps =
+        report.unchecked.iter().map(|it| it.what.as_str()).chain(report.muted.iter().map(|it| it.summary.as_str()));
     let gaps = Some(words::list(gaps))
         .filter(|gaps| !gaps.is_empty())
         .map(|gaps| Block::prose(format!("That leaves out: {gaps}.")));

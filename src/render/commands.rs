@@ -45,12 +45,14 @@ pub fn lifted_from(sentence: &str) -> (String, Vec<Block>) {
         commands.push(Block::Command(quoted.to_owned()));
         match (lead, found.get_match().end() == sentence.len()) {
             (": ", true) => ":",
+            (", in the form: ", true) => ", in the form:",
+            (", in the form: ", false) => ", in the form below",
             (": ", false) => " (below)",
             _ => "the command below",
         }
         .to_owned()
     };
-    (regex!("(: )?`([^`\n]+)`").replace_all(sentence, lift).into_owned(), commands)
+    (regex!("(, in the form: |: )?`([^`\n]+)`").replace_all(sentence, lift).into_owned(), commands)
 }
 
 #[cfg(test)]
@@ -65,6 +67,6 @@ mod tests {
     #[test]
     fn only_commands_leave_their_sentence() {
         let (sentence, commands) = lifted_from("Merge `{}`, in the form: `oc edit x`. Take care");
-        assert_eq!((sentence.as_str(), commands.len()), ("Merge {}, in the form (below). Take care", 1));
+        assert_eq!((sentence.as_str(), commands.len()), ("Merge {}, in the form below. Take care", 1));
     }
 }

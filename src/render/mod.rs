@@ -55,8 +55,7 @@ pub fn report(mut report: Report, audience: &Audience, format: Format) -> String
         Format::Text { width } => text::write(&overview::document(&report, audience), width),
         Format::Brief => brief::write(&report),
         Format::Table => {
-            let table =
-                report.readiness.as_ref().map(planning::readiness).or_else(|| operators::table(&report, |_| true));
+            let table = planning::readiness(&report).or_else(|| operators::table(&report, |_| true));
             let table = table.unwrap_or_else(|| headline::summary(&report, headline::home(&report)));
             text::write(&[table], usize::MAX)
         }

@@ -24,19 +24,13 @@ pub fn document(report: &Report, audience: &Audience) -> Vec<Block> {
         has_table && (is_whole || report.operators.len() <= MAX_TABLE_ROWS || it.severity > Some(Severity::Info))
     };
     let mut routes: Vec<_> = report.routes.iter().flatten().filter_map(|route| planning::route(route, home)).collect();
-    let has_problems = report.findings.iter().any(Finding::is_problem);
-    let is_in_full = |it: &&Finding| {
-        is_whole
-            || it.is_problem()
-            || (!has_problems
-                && (it.awaits_approval() || (report.operators.is_empty() && report.forecasts.is_empty()))
-                && !has_table)
-    };
+    let is_told = is_to_be_told(report);
+    let is_in_full = |it: &&Finding| is_whole || it.is_problem() || (is_told(it) && !has_table);
     let (in_full, notes): (Vec<_>, Vec<_>) = report.findings.iter().partition(is_in_full);
 
     let mut document = vec![headline::summary(report, home)];
     document.extend(operators::table(report, is_listed).filter(|_| has_table));
-    document.extend(report.readiness.iter().map(planning::readiness));
+    document.extend(planning::readiness(report));
     // One route is the answer to the question. Many would bury what must be done.
     document.extend(if routes.len() == 1 && !is_about_upgrade { routes.pop() } else { None });
     document.extend(sections(report, &in_full, home, audience));
@@ -53,6 +47,13 @@ pub fn document(report: &Report, audience: &Audience) -> Vec<Block> {
     document
         .extend(elsewhere(report, audience).or_else(|| request(report)).or_else(|| next_step(report, home, audience)));
     document
+}
+
+/// Tells the problems, and the notes that are all that there is to act on.
+pub fn is_to_be_told(report: &Report) -> impl Fn(&Finding) -> bool {
+    let has_problems = report.findings.iter().any(Finding::is_problem);
+    let has_nothing_else = report.operators.is_empty() && report.forecasts.is_empty();
+    move |it| it.is_problem() || (!has_problems && (it.awaits_approval() || has_nothing_else))
 }
 
 /// Each operator's objects are drawn once, under the first finding that holds it up.

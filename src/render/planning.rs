@@ -1,7 +1,7 @@
 //! Lays out what is foreseen: a candidate's forecast, the routes, and the readiness for the cluster's upgrade.
 
 use super::document::{Block, Line, Tone};
-use crate::report::{Forecast, Hop, Olm, OperatorReadiness, Outcome, Readiness, Route, Standing};
+use crate::report::{Forecast, Hop, Olm, OperatorReadiness, Outcome, Readiness, Report, Route, Standing};
 use crate::words;
 
 /// A stretch of more hops than this, with nothing to say of any, is folded into one line.
@@ -46,7 +46,9 @@ pub fn route(route: &Route, home: Option<&str>) -> Option<Block> {
     let heading = if route.reaches { heading } else { heading.and(Tone::Caution, ", short of the goal") };
     let (mut body, mut channels) = (Vec::new(), route.channels.clone());
     let is_alike = |one: &Hop, other: &Hop| {
-        (&one.channel, one.forecast) == (&other.channel, other.forecast) && one.rules.is_empty()
+        (&one.channel, one.forecast) == (&other.channel, other.forecast)
+            && one.rules.is_empty()
+            && other.before.is_empty()
     };
     for stretch in route.hops.chunk_by(is_alike) {
         if !channels.contains(&stretch[0].channel) {
@@ -84,7 +86,8 @@ fn hops(hops: &[Hop]) -> Block {
     Block::bullet(Line::from(format!("{versions}: ")).and(tone, word).and(Tone::Faint, rules), before.collect())
 }
 
-pub fn readiness(Readiness { openshift, kubernetes, operators }: &Readiness) -> Block {
+pub fn readiness(report: &Report) -> Option<Block> {
+    let Readiness { openshift, kubernetes, operators } = report.readiness.as_ref()?;
     let release = openshift
         .as_ref()
         .map_or(format!("Kubernetes {kubernetes}"), |it| format!("OpenShift {it} (Kubernetes {kubernetes})"));
@@ -93,16 +96,17 @@ pub fn readiness(Readiness { openshift, kubernetes, operators }: &Readiness) -> 
         Tone::Strong,
         format!("Before {release}: {ready} of {} ready", words::count(operators.len(), "operator")),
     );
+    let heading = if report.unchecked.is_empty() { heading } else { heading.and(Tone::Caution, ", partly checked") };
     let table =
         Block::Table(&["Namespace", "Operator", "Installed", "Standing", "Why"], operators.iter().map(row).collect());
-    Block::Section(heading, vec![table])
+    Some(Block::Section(heading, vec![table]))
 }
 
 fn row(OperatorReadiness { name, installed, standing, version, channel, rules }: &OperatorReadiness) -> Vec<Line> {
     let standing = match (standing, version.as_ref().zip(channel.as_ref())) {
         (Standing::Ready, _) => Line::new(Tone::Good, "ready"),
         (Standing::Unchecked, _) => Line::new(Tone::Caution, "not checked"),
-        (Standing::Failing, _) => Line::new(Tone::Bad, "failing now"),
+        (Standing::Failing, _) => Line::new(Tone::Bad, "has an error"),
         (Standing::MustMove, Some((version, channel))) => {
             Line::new(Tone::Caution, format!("must move first, to {version} in {channel}"))
         }

@@ -101,6 +101,7 @@ impl Pass<'_> {
             user_may_not,
             look,
             about_fix,
+            is_in_house: _,
             acts: _,
             blocks: _,
             evidence,

@@ -48,6 +48,9 @@ pub struct Finding {
     /// A command that shows it, for when its fix begins with none.
     #[serde(skip)]
     pub look: Option<String>,
+    /// Its rule is from `--rules` and has no check, so no further input would confirm it.
+    #[serde(skip)]
+    pub is_in_house: bool,
     /// Who must act.
     pub acts: Actor,
     #[serde(skip)]

@@ -85,7 +85,7 @@ pub struct Hop {
     pub forecast: Outcome,
     /// The ids of the rules that it would break.
     pub rules: Vec<String>,
-    /// What to do before it, in a few words for each of them.
+    /// What to do before it, in a few words each.
     pub before: Vec<String>,
 }
 
@@ -123,7 +123,7 @@ pub struct OperatorReadiness {
     pub version: Option<String>,
     /// The channel in which it gets there.
     pub channel: Option<String>,
-    /// The ids of the rules of its errors.
+    /// The ids of the rules of its errors and warnings.
     pub rules: Vec<String>,
 }
 

@@ -63,6 +63,14 @@ fn a_brief_claims_no_cause_that_it_lacks() {
 }
 
 #[test]
+fn a_brief_tells_of_a_waiting_plan_and_asks_for_the_objects_of_the_olm_in_use() {
+    let waiting = diagnose("InstallPlan install-x7k2p is in phase: RequiresApproval", &["-o", "brief"]).stdout;
+    assert!(waiting.contains("waiting for approval"), "{waiting}");
+    let of_v1 = diagnose("no bundles found for package \"till\"", &["-o", "json"]).json()["collect"].to_string();
+    assert!(of_v1.contains("clusterextensions"), "{of_v1}");
+}
+
+#[test]
 fn a_shortened_quotation_keeps_the_words_that_matched() {
     let [before, after] = ["before ", "after "].map(|word| word.repeat(30));
     let brief = diagnose(&format!("{before}csv in namespace with no operatorgroups {after}"), &["-o", "brief"]).stdout;
@@ -116,6 +124,10 @@ fn a_pastes_fix_has_the_names_that_it_gives_and_finds_the_others() {
     let named = commands("no operators found in package till in the catalog referenced by subscription shop-till");
     assert_eq!(named[0], "kubectl get subscriptions.operators.coreos.com -A");
     assert!(named.last().unwrap().contains("shop-till -n '<namespace>'"), "{named:?}");
+    let of_event = commands(
+        r#"Event(v1.ObjectReference{Kind:"Namespace", Namespace:"", Name:"shop"}): no operators found in package till in the catalog referenced by subscription shop-till"#,
+    );
+    assert!(of_event.last().unwrap().contains("shop-till -n shop"), "{of_event:?}");
     let cut_short = commands(r#"error validating existing CRs against new CRD's schema for "led"#);
     assert!(!cut_short.concat().contains(" led "), "{cut_short:?}");
 }

@@ -4,8 +4,8 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use crate::run;
 use crate::support::objects::Installation;
+use crate::{Outcome, run};
 
 const RULE: &str = r#"
 version: 1
@@ -20,8 +20,12 @@ rules:
       - {title: Renew it and restart, command: "{oc} rollout restart deployment/{deployment} -n {namespace}", risk: outage}
 "#;
 
-/// The findings on an operator that crashes with the rule's words.
 fn findings_for(package: &str) -> Value {
+    on_crashing(package, "json").json()["findings"].take()
+}
+
+/// The report on an operator that crashes with the rule's words.
+fn on_crashing(package: &str, format: &str) -> Outcome {
     let (folder, mut parts) = (tempfile::tempdir().expect("a folder"), Installation::healthy(package));
     parts.pod["status"]["containerStatuses"] =
         json!([{"name": "manager", "restartCount": 9, "state": {"waiting": {"reason": "CrashLoopBackOff"}}}]);
@@ -42,7 +46,7 @@ fn findings_for(package: &str) -> Value {
             .expect("a writable folder");
     }
     let [rules, gather] = ["rules", "gather"].map(|name| folder.path().join(name).display().to_string());
-    run(&["--rules", &rules, "-f", &gather, "-o", "json"]).json()["findings"].take()
+    run(&["--rules", &rules, "-f", &gather, "-o", format])
 }
 
 #[test]
@@ -57,4 +61,10 @@ fn one_that_explains_a_crash_loop_takes_its_place_with_its_own_fix() {
 #[test]
 fn one_for_another_operator_does_not_apply() {
     assert_eq!(findings_for("till")[0]["rule"], "operator-crash-loop");
+}
+
+#[test]
+fn with_nothing_to_confirm_it_by_the_brief_gives_its_fix() {
+    let brief = on_crashing("ledger", "brief").stdout;
+    assert!(brief.contains("rollout restart") && !brief.contains("send us"), "{brief}");
 }

@@ -6,7 +6,7 @@ use crate::{AN_ERROR, diagnose, outcome, pasting};
 #[test]
 fn a_finding_as_text() {
     let report = diagnose(AN_ERROR, &[]).stdout;
-    insta::assert_snapshot!(report.split_once("What to collect next").unwrap().0, @r#"
+    insta::assert_snapshot!(report, @r#"
     books: 1 problem
 
     error[ledger-migration-refused]: Ledger main cannot migrate to schema 7: the table is locked
@@ -26,6 +26,8 @@ fn a_finding_as_text() {
            kubectl get ledgers.ledger.example.com main -n books -o yaml > main-before-the-migration.yaml
         2. [outage] Restart the operator, which drops the lock
            kubectl rollout restart deployment/ledger-operator -n books
+
+    Next: the fix above, on the cluster. Then collect anew and diagnose again.
     "#);
 }
 

@@ -219,7 +219,8 @@ fn a_crd_of_olm_v0s_is_handed_over_only_once_its_operator_is_gone() {
     let cluster = retrying(&error).with("CustomResourceDefinition", CRD, classic);
     assert!(cluster.diagnose().confirmed("crd-owner-conflict").commands().contains("meta.helm.sh/release-name"));
     let report = cluster.with("ClusterServiceVersion", "sea/atlas.v1.0.0", json!({})).diagnose();
-    assert!(!report.confirmed("crd-owner-conflict").commands().contains("patch"));
+    let conflict = report.confirmed("crd-owner-conflict");
+    assert!(!conflict.commands().contains("patch") && conflict.fix.len() == 1 && conflict.symptoms.is_empty());
 }
 
 #[test]

@@ -8,7 +8,9 @@ fn a_missing_group_is_found_with_no_message_but_is_only_likely_in_files() {
     let seen = json!({"status": {"conditions": [condition("CatalogSourcesUnhealthy", "False", "", "")]}});
     let cluster = Cluster::healthy().uninstalled().with_subscription(seen).without("OperatorGroup", "geo/main");
     cluster.diagnose().confirmed("operator-group-missing").says(&["a guess"]);
-    assert_eq!(cluster.gathered().diagnose().only("operator-group-missing").confidence, Confidence::Likely);
+    assert_eq!(cluster.clone().gathered().diagnose().only("operator-group-missing").confidence, Confidence::Likely);
+    let beside_one_that_runs = cluster.with_operator("geo", "globe").gathered().diagnose();
+    assert!(!beside_one_that_runs.failures().contains(&"operator-group-missing"));
     Cluster::healthy().without("OperatorGroup", "geo/main").gathered().diagnose().assert_quiet();
 }
 

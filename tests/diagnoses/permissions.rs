@@ -118,3 +118,9 @@ fn a_records_level_is_its_loggers_and_not_a_word_in_its_payload() {
         Cluster::healthy().logs(&line).diagnose().only("rbac-forbidden");
     }
 }
+
+#[test]
+fn a_grant_to_the_default_account_is_left_to_a_person() {
+    let commands = |account| Cluster::pasted(&denial(account, "pods", "")).diagnose().only("rbac-forbidden").commands();
+    assert!(commands("atlas").contains("create clusterrole") && !commands("default").contains("create clusterrole"));
+}

@@ -58,9 +58,9 @@ fn a_legacy_crd_and_odd_scalars_are_read() {
     (legacy.crd["spec"]["versions"], legacy.crd["spec"]["version"]) = (json!(null), json!("v2"));
     legacy.write(desk.path());
     assert_read(&desk, "2.0.0");
-    let unscoped =
-        |version: &str| legacy.clone().with("version", json!(version)).with_crd(|crd| crd["spec"]["scope"] = "".into());
-    between(&unscoped("1.0.0"), &legacy, "").assert_quiet();
+    let mut unscoped = legacy.clone().with("version", json!("1.0.0")).with_crd(|crd| crd["spec"]["scope"] = "".into());
+    unscoped.csv["metadata"]["name"] = "atlas.v1.0.0".into();
+    between(&unscoped, &legacy, "").assert_quiet();
 }
 
 #[test]
@@ -82,4 +82,26 @@ fn what_is_no_bundle_is_refused_in_a_sentence() {
         ("docker://Not::A/Reference", "not an image"),
     ];
     cases.iter().for_each(|(bundle, words)| desk.assert_refused(&format!("--from 1.0.0 --to {bundle}"), words));
+}
+
+#[test]
+fn a_release_of_another_package_is_refused_and_a_renamed_one_is_not() {
+    let (desk, mut new) = desk();
+    new.csv["metadata"]["name"] = "globe.v2.0.0".into();
+    new.write(desk.path());
+    assert_read(&desk, "2.0.0");
+    desk.put(
+        "2.0.0/metadata/annotations.yaml",
+        "annotations: {operators.operatorframework.io.bundle.package.v1: globe}",
+    );
+    desk.assert_refused("--from 1.0.0 --to 2.0.0", "atlas and globe");
+}
+
+#[test]
+fn a_csv_needs_a_name_of_its_own_and_a_version() {
+    let (old, mut namesake) = (Release::new("1.0.0"), Release::new("2.0.0"));
+    namesake.csv["metadata"]["name"] = old.csv["metadata"]["name"].clone();
+    between(&old, &namesake, "").only("bundle-invalid");
+    between(&old, &Release::new("latest"), "").only("bundle-invalid");
+    between(&old, &old, "").assert_quiet();
 }

@@ -75,6 +75,8 @@ fn its_own_range_holds_it_back_and_a_deprecated_bundle_comes_last() {
     let cluster = Release::new("1.0.0").installed_by_v1(json!({"version": "1.x"}));
     let held = through(&cluster, std::slice::from_ref(&graph), "");
     assert!(held.hops("version") == ["1.2.0"] && held.reaches() && held.findings.is_empty());
+    let beyond = through(&cluster, std::slice::from_ref(&graph), "--to-version 2.0.0").json["routes"][0]["hops"].take();
+    assert!(beyond[0]["before"] == json!([]) && beyond[1]["before"].to_string().contains("to <=2.0.0"), "{beyond}");
     let notice = json!({"schema": "olm.deprecations", "package": "atlas", "entries": [{"reference": {"schema": "olm.bundle", "name": "atlas.v1.2.0"}}]});
     assert_eq!(through(&cluster, &[graph, notice], "").hops("version"), ["1.1.0"]);
 }

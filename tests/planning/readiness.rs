@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::release::{Release, manifest, observed};
-use crate::report::Severity;
+use crate::report::{Confidence, Severity};
 use crate::run::{channel, desk_with, through};
 
 fn up_to(version: &str, openshift: &str) -> Release {
@@ -48,6 +48,32 @@ fn an_operator_whose_obstacle_is_muted_is_not_ready() {
     let cluster = on_openshift(&up_to("1.0.0", "4.11"));
     let diagnosis = through(&cluster, &graph(), "--to-openshift 4.12 --ignore max-openshift-version");
     assert_eq!((diagnosis.status, &diagnosis.json["readiness"]["operators"][0]["standing"]), (0, &json!("must-move")));
+}
+
+#[test]
+fn the_fix_that_moves_an_operator_first_points_to_a_hop_that_would_fail() {
+    let cluster = on_openshift(&up_to("1.0.0", "4.11"));
+    let first_step = |next: Release| {
+        let graph = [channel("stable", &["1.0.0", "1.1.0 <1.0.0"]), next.embedded()];
+        through(&cluster, &graph, "--to-openshift 4.12").json["findings"][0]["fix"][0]["title"].to_string()
+    };
+    assert!(first_step(up_to("1.1.0", "4.12").storing(&["v2"])).contains("lies on its way"));
+    assert!(first_step(up_to("1.1.0", "4.12")).contains("Stay in channel"));
+}
+
+#[test]
+fn a_way_that_only_the_current_catalog_may_have_is_not_ruled_out() {
+    let cluster = on_openshift(&Release::new("1.0.0"));
+    let diagnosis = through(&cluster, &[channel("two", &["2.0.0"])], "--to-openshift 4.12");
+    diagnosis.only("channel-not-found").says(&["the catalog in use now"]);
+    assert_eq!(diagnosis.json["readiness"]["operators"][0]["standing"], "must-move");
+}
+
+#[test]
+fn the_table_alone_still_has_the_warnings_and_admits_its_gaps() {
+    let desk = desk_with(&on_openshift(&Release::new("1.0.0")), &[channel("stable", &["2.0.0"])]);
+    let table = desk.run("-f cluster.json --catalog catalog.json --to-openshift 4.12 -o table").stdout;
+    assert!(table.contains("partly checked") && table.contains("no-upgrade-path"), "{table}");
 }
 
 #[test]
@@ -99,6 +125,7 @@ fn the_next_catalog_must_still_have_the_package_and_the_channel() {
     assert_eq!(diagnosis.only("channel-not-found").says(&[r#"{"channel":"two"}"#]).severity, Severity::Error);
     let desk = desk_with(&cluster, &[]);
     desk.put("other.json", r#"{"schema": "olm.package", "name": "hydro"}"#);
-    desk.diagnose("-f cluster.json --catalog other.json --to-openshift 4.12").only("package-not-found");
+    let unrelated = desk.diagnose("-f cluster.json --catalog other.json --to-openshift 4.12");
+    assert_eq!(unrelated.only("package-not-found").confidence, Confidence::Likely);
     desk.diagnose("-f cluster.json --catalog other.json").assert_quiet();
 }

@@ -41,6 +41,14 @@ fn a_skipped_entry_in_the_chain_is_a_dead_end() {
 }
 
 #[test]
+fn a_goal_that_lies_behind_or_is_skipped_says_so() {
+    let graph = [channel("stable", &["0.9.0", "1.0.0 <0.9.0", "1.1.0 <1.0.0", "1.1.1 <1.0.0 !1.1.0"])];
+    for (goal, advice) in [("0.9.0", "Name a version above 1.0.0"), ("1.1.0", "Name 1.1.1 instead")] {
+        through(&at("1.0.0"), &graph, &format!("--to-version {goal}")).only("no-upgrade-path").says(&[advice]);
+    }
+}
+
+#[test]
 fn two_heads_or_a_cycle_break_a_channel() {
     let graphs: [&[&str]; 3] = [
         &["1.0.0", "1.1.0 <1.0.0", "1.2.0 <1.0.0"],

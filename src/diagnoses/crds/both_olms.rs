@@ -51,11 +51,10 @@ pub fn refused<'a>(cx: &Context<'a>, seen: &Sighting<'a>, extension: &ClusterExt
     found.repair([Repair::by_hand(Risk::DataLoss, keep)]);
     found.voids_plan();
     if crd.metadata.label(EXTENSION_OWNER_LABEL).is_none() {
-        let hand_over = format!("{oc} patch crd {} --type=merge -p '{marks}'", crd.name());
-        let title = format!(
-            "Or, to move to this extension, uninstall the other but leave its CRDs. A new diagnosis then hands each over: `{hand_over}`"
+        found.note(
+            "To move to this extension instead, uninstall the other but leave its CRDs. A new diagnosis then hands \
+             them over.",
         );
-        found.repair([Repair::by_hand(Risk::Outage, title)]);
     }
     found.confirmed_if(crd.is_whole())
 }

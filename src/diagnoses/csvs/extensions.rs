@@ -45,7 +45,9 @@ fn of_extension(extension: &ClusterExtension) -> Vec<Message<'_>> {
 pub fn detect_cured<'a>(cx: &Context<'a>, known: &Problems<'a>) -> Vec<Problem<'a>> {
     let detect = |operator: &'a Operator<'a>| {
         let (extension, failure) = operator.extension.and_then(|it| Some((it, it.failure()?)))?;
-        let explains = |seen: &&Sighting| matches!(seen.site, Site::Extension) && seen.severity > Severity::Info;
+        let explains = |seen: &&Sighting| {
+            matches!(seen.site, Site::Extension | Site::Plan(None)) && seen.severity > Severity::Info
+        };
         if known.bearing_on(operator).iter().any(explains) {
             return None;
         }

@@ -3,6 +3,7 @@
 use super::proposal::{Proposal, Stage, for_the_vendor};
 use crate::diagnoses::catalogs::bundles;
 use crate::diagnoses::prelude::*;
+use crate::model::version;
 
 /// OLM v0 unpacks a bundle into one ConfigMap.
 const MAX_PACKED_BYTES: usize = 1 << 20;
@@ -22,6 +23,7 @@ pub fn foresee<'a>(proposal: &Proposal<'_, 'a>) -> Vec<Problem<'a>> {
         too_large(proposal),
         unsupported_kind(proposal),
         overlooked(proposal),
+        misnumbered(proposal, csv),
         conversion_in_one_namespace(proposal, csv),
     ];
     let owned = csv.spec.customresourcedefinitions.owned.iter().filter(|_| proposal.bundle.is_complete);
@@ -66,6 +68,20 @@ fn overlooked<'a>(proposal: &Proposal<'_, 'a>) -> Option<Problem<'a>> {
         "how the bundle's image is built",
         for_the_vendor(),
     ))
+}
+
+/// A catalog needs a version that it can compare, and tells its releases apart by their names.
+fn misnumbered<'a>(proposal: &Proposal<'_, 'a>, csv: &Csv) -> Option<Problem<'a>> {
+    let (name, stated) = (csv.name(), &csv.spec.version);
+    let is_namesake = |old: &&Csv| old.name() == name && !old.spec.version.is_empty() && old.spec.version != *stated;
+    let what = match proposal.operator.installed_csv().filter(is_namesake) {
+        _ if stated.is_empty() => return None,
+        _ if version::parse(stated).is_none() => "its CSV's version is no semantic version".to_owned(),
+        Some(old) => format!("its CSV keeps the name of {}", old.spec.version),
+        None => return None,
+    };
+    let seen = sight(proposal, rule::BUNDLE_INVALID, format!("has the CSV {name}, of version {stated}"));
+    Some(proposal.fails(seen, &what, for_the_vendor()))
 }
 
 fn conversion_in_one_namespace<'a>(proposal: &Proposal<'_, 'a>, csv: &Csv) -> Option<Problem<'a>> {

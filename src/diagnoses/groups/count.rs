@@ -10,7 +10,7 @@ pub fn detect<'a>(cx: &Context<'a>) -> Vec<Problem<'a>> {
     let detect = |operator: &'a Operator<'a>| {
         let namespace = &operator.id.namespace;
         let rule = match cx.within::<OperatorGroup>(namespace).count() {
-            0 if cx.has_all::<OperatorGroup>(namespace) || is_silent(operator) => rule::OPERATOR_GROUP_MISSING,
+            0 if cx.has_all::<OperatorGroup>(namespace) || is_silent(cx, operator) => rule::OPERATOR_GROUP_MISSING,
             2.. if !namespace.is_empty() => rule::OPERATOR_GROUP_MULTIPLE,
             _ => return None,
         };
@@ -20,13 +20,16 @@ pub fn detect<'a>(cx: &Context<'a>) -> Vec<Problem<'a>> {
 }
 
 /// Whether a Subscription that OLM has seen shows neither progress nor a fault.
-fn is_silent(operator: &Operator) -> bool {
+fn is_silent(cx: &Context, operator: &Operator) -> bool {
     let is_silent =
         |it: &Subscription| it.status.state.is_empty() && !it.status.conditions.iter().any(Condition::is_true);
     let was_seen = |it: &Subscription| !it.status.conditions.is_empty() && it.status.last_updated.is_some();
+    // With no group, OLM fails every CSV of the namespace.
+    let runs = |csv: &Csv| csv.status.phase == CsvPhase::Succeeded && csv.copied_from().is_none();
     operator.csvs.is_empty()
         && operator.plan.is_none()
         && operator.subscription().is_some_and(|it| is_silent(it) && was_seen(it))
+        && !cx.within::<Csv>(&operator.id.namespace).any(runs)
 }
 
 pub fn missing<'a>(cx: &Context<'a>, seen: &Sighting<'a>) -> Verdict<'a> {

@@ -30,7 +30,11 @@ fn judge<'a, T: Stored>(cx: &Context, seen: &Sighting, extension: &ClusterExtens
         Some(installer) => {
             format!("Uninstall {installer} if it is no longer wanted, or else install in another namespace")
         }
-        None => format!("If nothing uses it, save it and delete it: `{} delete {}`", cx.oc(), Target::of(object)),
+        None => {
+            let (oc, target) = (cx.oc(), Target::of(object));
+            let save = format!("{oc} get {target} -o yaml > leftover-$(date +%s).yaml");
+            format!("If nothing uses it, save it and delete it: `{save} && {oc} delete {target}`")
+        }
     };
     found.repair([Repair::by_hand(Risk::DataLoss, title)]);
     found.confirmed_if(object.is_whole())

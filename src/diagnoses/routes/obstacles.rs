@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use semver::Version;
+
 use super::steering;
 use crate::diagnoses::prelude::*;
 use crate::engine::Escape;
@@ -28,13 +30,22 @@ fn obstacle<'a>(cx: &Context<'a>, operator: &'a Operator<'a>, itinerary: &Itiner
                 found.repair([Repair::by_hand(Risk::Safe, "Name one of those channels")]);
             } else if let Some(change) = steering::other_channel(operator, package, Some(traveller), channel) {
                 found.repair([change]);
+            } else if cx.options.goal.platform.is_some() {
+                let first = format!(
+                    "No channel of that catalog goes on from {}. Before the cluster's upgrade, move to one of those \
+                     channels through the catalog in use now; --catalog with that one and --to-channel show the way",
+                    traveller.installed.version
+                );
+                found.repair([Repair::by_hand(Risk::Upgrade, first)]);
             }
             if goal.channel.is_none() && cx.options.goal.platform.is_some() {
                 severity = Severity::Error;
                 let escape =
                     steering::escape(cx, &about(rule::CHANNEL_NOT_FOUND), &mut Assessment::default(), |_| true);
                 let is_listed = package.releases.contains_key(&traveller.installed.name);
-                found.blocks_cluster(if is_listed { Escape::Unknown } else { escape });
+                // The catalog in use now may have the edges that the next one lacks.
+                let is_unknown = is_listed || matches!(escape, Escape::None);
+                found.blocks_cluster(if is_unknown { Escape::Unknown } else { escape });
             }
             about(rule::CHANNEL_NOT_FOUND).with(Fact::Channel, channel)
         }
@@ -53,13 +64,9 @@ fn obstacle<'a>(cx: &Context<'a>, operator: &'a Operator<'a>, itinerary: &Itiner
             let seen = about(rule::NO_UPGRADE_PATH)
                 .with(Fact::Installed, &traveller.installed.version)
                 .with(Fact::Head, wanted);
-            let place = if goal.is_named() { "any channel".to_owned() } else { words::list(&traveller.channels) };
-            found.show(source, format!("no edges in {place} lead from {} to {wanted}", itinerary.end().name));
-            let missing = format!(
-                "Get a catalog that has the releases between {} and {wanted}, or ask the vendor for an edge",
-                itinerary.end().version
-            );
-            found.repair(steering::towards(cx, &seen, wanted).unwrap_or(vec![Repair::by_hand(Risk::Upgrade, missing)]));
+            let (evidence, advice) = dead_end(itinerary, wanted);
+            found.show(source, evidence);
+            found.repair(steering::towards(cx, &seen, wanted).unwrap_or(vec![Repair::by_hand(Risk::Upgrade, advice)]));
             // The edge that the package server hides may be there.
             severity = if package.is_sketch { Severity::Warning } else { severity };
             seen
@@ -67,6 +74,33 @@ fn obstacle<'a>(cx: &Context<'a>, operator: &'a Operator<'a>, itinerary: &Itiner
     };
     let is_sure = !package.is_sketch || !seen.rule.is(rule::NO_UPGRADE_PATH);
     Some(Problem::foreseen(Sighting { severity, ..seen }, found.with_confidence(is_sure)))
+}
+
+/// What the catalog shows, and what to do if no change of channel helps.
+fn dead_end(itinerary @ Itinerary { traveller, goal, .. }: &Itinerary, wanted: &Version) -> (String, String) {
+    let end = itinerary.end();
+    let onward = traveller.walk(&traveller.channels, |_| true);
+    let beyond = onward.iter().map(|hop| &hop.release.version).find(|version| *version > wanted);
+    match beyond.filter(|_| goal.is_named()) {
+        _ if *wanted < end.version => (
+            format!("{wanted} is older than {}, and OLM does not downgrade", end.name),
+            format!("Name a version above {}", end.version),
+        ),
+        Some(beyond) => (
+            format!("OLM passes {wanted} over, on its way from {} to {beyond}", end.name),
+            format!("Name {beyond} instead"),
+        ),
+        None => {
+            let place = if goal.is_named() { "any channel".to_owned() } else { words::list(&traveller.channels) };
+            (
+                format!("OLM finds no way in {place} from {} to {wanted}", end.name),
+                format!(
+                    "Get a catalog that has the releases between {} and {wanted}, or ask the vendor for an edge",
+                    end.version
+                ),
+            )
+        }
+    }
 }
 
 /// A catalog that was named is taken for the next release of every catalog of which it has any package in use.
@@ -104,8 +138,12 @@ pub fn detect_withdrawn<'a>(cx: &Context<'a>) -> Vec<Problem<'a>> {
             "Find it in another catalog, or remove the operator, before the cluster's upgrade",
         )]);
         found.blocks_cluster(Escape::None);
+        let is_successor = succeeded.contains(&source(operator));
+        if !is_successor {
+            found.note("That catalog has no package that is in use here, so check that it succeeds this operator's.");
+        }
         let seen = Sighting::about(cx, rule::PACKAGE_NOT_FOUND, operator, Site::Elsewhere).with(Fact::Package, package);
-        Some(Problem::foreseen(seen, found.with_confidence(true)))
+        Some(Problem::foreseen(seen, found.with_confidence(is_successor)))
     };
     lacking.into_iter().filter_map(withdrawn).collect()
 }

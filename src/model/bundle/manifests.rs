@@ -111,6 +111,14 @@ impl Bundle {
         }
     }
 
+    /// Vendors misspell a package and rename a CSV, so it takes both to differ, and no edge between them.
+    pub fn is_unrelated_to(&self, old: &Bundle) -> bool {
+        let are_strangers = |(new, old): (&Csv, &Csv)| {
+            package_of_csv_name(new.name()) != package_of_csv_name(old.name()) && !new.replaces(old)
+        };
+        self.likely_package() != old.likely_package() && self.csv().zip(old.csv()).is_some_and(are_strangers)
+    }
+
     pub fn dependencies(&self) -> Vec<Dependency> {
         let mut all = self.declared_dependencies.clone();
         for api in self.csvs().flat_map(Api::required_by).map(Dependency::Api) {

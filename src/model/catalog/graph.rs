@@ -68,7 +68,12 @@ impl Traveller {
 
     /// What OLM does if it is left alone.
     pub fn onward(&self) -> Vec<Hop> {
-        self.walk(&self.channels, |version| self.constraint.as_ref().is_none_or(|it| it.holds(version)))
+        self.walk(&self.channels, |version| self.may_take(version))
+    }
+
+    /// Whether a ClusterExtension's own range allows it.
+    pub fn may_take(&self, version: &Version) -> bool {
+        self.constraint.as_ref().is_none_or(|it| it.holds(version))
     }
 
     /// What OLM does in these channels. Only OLM v1 can be held to the versions that `is_allowed`.

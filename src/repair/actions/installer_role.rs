@@ -58,8 +58,8 @@ impl InstallerRole {
 
     fn undoing(&self, oc: &str) -> String {
         let deletions =
-            self.parts.iter().map(|[(role, _), (binding, _)]| format!("`{oc} delete {},{binding}`", role.resource));
-        crate::words::list(deletions)
+            self.parts.iter().map(|[(role, _), (binding, _)]| format!("{oc} delete {},{binding}", role.resource));
+        format!("`{}`", Vec::from_iter(deletions).join(" && "))
     }
 
     pub fn apply(&self, oc: &str) -> Option<Action> {

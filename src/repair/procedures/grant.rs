@@ -117,6 +117,8 @@ fn danger(grant: &Grant) -> Option<&'static str> {
         Some("it can change what anyone in the cluster may do")
     } else if writes && is_one_of(CRDS, access) && grant.names.is_empty() {
         Some("it is not limited to the operator's own CRDs")
+    } else if access.account().is_some_and(|(_, name)| name == "default") {
+        Some("every pod in its namespace that names no account runs as default, and would gain it too")
     } else if !is_well_formed(grant, subresource) {
         Some("the denial does not name a service account and a resource")
     } else {
