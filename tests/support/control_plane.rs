@@ -101,12 +101,14 @@ fn write(directory: &Path, file: &str, content: &str) {
 pub fn write_certificates(directory: &Path) -> Result<(), rcgen::Error> {
     use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
 
+    // rcgen's default is P-384, which clusters seldom use, and whose handshakes would outweigh all else in the benchmark.
+    let new_key = || KeyPair::generate_for(&rcgen::PKCS_ECDSA_P256_SHA256);
     let mut authority = CertificateParams::default();
     authority.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
-    let authority = CertifiedIssuer::self_signed(authority, KeyPair::generate()?)?;
+    let authority = CertifiedIssuer::self_signed(authority, new_key()?)?;
     write(directory, "ca.crt", &authority.pem());
     for name in ["tls", "client"] {
-        let key = KeyPair::generate()?;
+        let key = new_key()?;
         let mut leaf = CertificateParams::new(["127.0.0.1".to_owned(), "api.cluster.test".to_owned()])?;
         leaf.distinguished_name.push(DnType::CommonName, name);
         leaf.distinguished_name.push(DnType::OrganizationName, "system:masters");
