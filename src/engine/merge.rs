@@ -6,7 +6,7 @@ use super::neighbours::Problems;
 use super::problem::Problem;
 use super::sighting::Sighting;
 use crate::model::Kind;
-use crate::model::objects::may_agree;
+use crate::model::objects::{ObjectRef, may_agree};
 use crate::rules::Fact;
 
 /// Folds the sightings of one failure into the gravest and surest of them.
@@ -15,28 +15,40 @@ pub fn merge(mut problems: Vec<Problem>) -> Vec<Problem> {
         Reverse((it.seen.severity, it.confidence, it.seen.subject().is_some(), it.seen.stops_plan()))
     });
     let mut merged = Problems::default();
+    // A subject is filled in from a template, which costs too much to do for each pair.
+    let mut subjects: Vec<Option<ObjectRef>> = Vec::new();
     for problem in problems {
-        match merged.near(&problem.seen).into_iter().find(|&index| are_one(&merged.list[index].seen, &problem.seen)) {
-            Some(index) => absorb(&mut merged.list[index], problem),
-            None => merged.push(problem),
+        let subject = problem.seen.subject();
+        let is_same = |&index: &usize| are_one((&merged.list[index].seen, &subjects[index]), (&problem.seen, &subject));
+        match merged.near(&problem.seen).into_iter().find(is_same) {
+            Some(index) => {
+                absorb(&mut merged.list[index], problem);
+                subjects[index] = merged.list[index].seen.subject();
+            }
+            None => {
+                merged.push(problem);
+                subjects.push(subject);
+            }
         }
     }
     merged.into_list()
 }
 
-fn are_one(one: &Sighting, other: &Sighting) -> bool {
+type WithSubject<'s> = (&'s Sighting<'s>, &'s Option<ObjectRef>);
+
+fn are_one((one, ones_subject): WithSubject, (other, others_subject): WithSubject) -> bool {
     if one.rule.id != other.rule.id {
         return false;
     }
     let agree_on = |fact: Fact| may_agree(one.fact(fact), other.fact(fact));
-    let same_operator = [Fact::Namespace, Fact::Operator, Fact::Extension].into_iter().all(agree_on);
-    match (one.subject(), other.subject()) {
+    let same_operator = || [Fact::Namespace, Fact::Operator, Fact::Extension].into_iter().all(agree_on);
+    match (ones_subject, others_subject) {
         (Some(a), Some(b)) if a.kind == Kind::Pod.name() && one.operator.is_some() && other.operator.is_some() => {
-            b.kind == a.kind && same_operator
+            b.kind == a.kind && same_operator()
         }
         (Some(a), Some(b)) => a.kind == b.kind && a.name == b.name && may_agree(&a.namespace, &b.namespace),
         _ => {
-            same_operator
+            same_operator()
                 && [Fact::Kind, Fact::Webhook, Fact::Image, Fact::Csv, Fact::Package].into_iter().all(agree_on)
         }
     }

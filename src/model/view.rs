@@ -1,6 +1,6 @@
 //! The snapshot as a diagnosis reads it. Each look-up that meets "not seen" is noted, for the live source to fetch.
 //!
-//! So a check asks for what it needs and nothing else has to know. Only `in_view` and `logs` never ask.
+//! So a check asks for what it needs and nothing else has to know. Only `logs` and the `in_view` ones never ask.
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
@@ -24,6 +24,8 @@ pub struct View<'a> {
     events: BTreeMap<(&'a str, &'a str), Vec<&'a Event>>,
     logs: BTreeMap<&'a ContainerRef, &'a Log>,
     packages: BTreeMap<&'a str, Vec<&'a PackageManifest>>,
+    /// By the name of each CRD that they own or require, and without the copies.
+    csvs: BTreeMap<&'a str, Vec<&'a Csv>>,
 }
 
 impl<'a> View<'a> {
@@ -37,7 +39,11 @@ impl<'a> View<'a> {
         snapshot
             .all::<PackageManifest>()
             .for_each(|it| packages.entry(it.status.package_name.as_str()).or_default().push(it));
-        View { snapshot, unanswered: RefCell::default(), answered: RefCell::default(), events, logs, packages }
+        let mut csvs: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for csv in snapshot.all::<Csv>().filter(|csv| csv.copied_from().is_none()) {
+            csv.described_crds().for_each(|crd| csvs.entry(crd.name.as_str()).or_default().push(csv));
+        }
+        View { snapshot, unanswered: RefCell::default(), answered: RefCell::default(), events, logs, packages, csvs }
     }
 
     pub fn unanswered(&self) -> BTreeSet<Lookup> {
@@ -172,6 +178,11 @@ impl<'a> View<'a> {
     pub fn crds_of_extension(&self, extension: &ClusterExtension) -> impl Iterator<Item = &'a Crd> {
         self.ask(Lookup::CrdsOfExtensions);
         self.in_view::<Crd>().filter(|crd| crd.metadata.label(EXTENSION_OWNER_LABEL) == Some(extension.name()))
+    }
+
+    /// The CSVs that own or require a CRD, of those that happen to have been read.
+    pub fn csvs_in_view_of(&self, crd: &Crd) -> &[&'a Csv] {
+        self.csvs.get(crd.name()).map_or(&[], Vec::as_slice)
     }
 
     /// What listing a CRD's objects in all namespaces gave.

@@ -161,6 +161,20 @@ fn a_rewrite_is_safe_only_if_no_field_can_be_lost() {
 }
 
 #[test]
+fn a_migration_names_who_else_needs_the_crd_and_no_copy() {
+    let names_audit = |crd: &str, labels: Value| {
+        let metadata = json!({"name": "audit.v1.0.0", "namespace": "office", "labels": labels});
+        let spec = json!({"customresourcedefinitions": {"required": [{"name": crd}]}});
+        let state = Stuck::new().with("audit", json!({"kind": Kind::Csv.name(), "metadata": metadata, "spec": spec}));
+        let notes = state.remedy(&[Repair::MigrateStorage { crd: CRD.into() }]).notes;
+        notes.iter().any(|note| note.contains("office/audit.v1.0.0"))
+    };
+    assert!(names_audit(CRD, json!({})));
+    assert!(!names_audit(CRD, json!({"olm.copiedFrom": "elsewhere"})));
+    assert!(!names_audit("journals.example.com", json!({})));
+}
+
+#[test]
 fn objects_are_restored_after_the_plan_has_recreated_their_crd() {
     let only_old = || Stuck::new().with("crd/spec/versions", json!([{"name": "v1alpha1", "storage": true}]));
     let fix = |may_delete| only_old().remedy(&[drop_version(CRD, may_delete), Repair::RetryPlan(ledger())]).fix;

@@ -11,8 +11,7 @@ use crate::repair::shell::Name;
 pub fn users_of_crd(draft: &mut Draft, crd: &Crd) -> BTreeSet<String> {
     let own = draft.operator;
     let is_own = |namespace: &str, csv: &str| own.is_some_and(|it| it.id.namespace == namespace && it.claims_csv(csv));
-    let in_view = draft.operators.iter().flat_map(|operator| &operator.csvs);
-    let in_view = in_view.filter(|csv| csv.described_crds().any(|it| it.name == crd.name()));
+    let in_view = draft.view.csvs_in_view_of(crd).iter();
     let recorded = crd.installed_alongside().filter_map(|csv| csv.split_once('/'));
     let recorded = recorded.filter(|(namespace, csv)| !draft.view.is_missing::<Csv>(namespace, csv));
     let others: BTreeSet<_> = in_view.map(|csv| (csv.namespace(), csv.name())).chain(recorded).collect();
