@@ -4,7 +4,7 @@ kind: Plugin
 metadata:
   name: upgrade-doctor
 spec:
-  version: v0.1.0
+  version: v0.2.0
   homepage: https://example.com/oc-upgrade-doctor
   shortDescription: Find why an OLM operator is stuck, and the fix
   description: |
@@ -20,6 +20,6 @@ spec:
         matchLabels:
           os: linux
           arch: amd64
-      uri: https://example.com/oc-upgrade-doctor/releases/download/v0.1.0/upgrade-doctor-v0.1.0-linux-amd64.tar.gz
-      sha256: ecf0784f37e08dba16eba2ba75a12b5a76d5e8fafb3859ff3652a873f60aad46
+      uri: https://example.com/oc-upgrade-doctor/releases/download/v0.2.0/upgrade-doctor-v0.2.0-linux-amd64.tar.gz
+      sha256: 786ed6a15627a701b54a370e32b996e29141671c3216379af40ca21452fac46c
       bin: kubectl-upgrade_doctor
