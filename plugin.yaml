@@ -23,3 +23,17 @@ spec:
       uri: https://example.com/oc-upgrade-doctor/releases/download/v0.2.0/upgrade-doctor-v0.2.0-linux-amd64.tar.gz
       sha256: 786ed6a15627a701b54a370e32b996e29141671c3216379af40ca21452fac46c
       bin: kubectl-upgrade_doctor
+    - selector:
+        matchLabels:
+          os: linux
+          arch: arm64
+      uri: https://example.com/oc-upgrade-doctor/releases/download/v0.2.0/upgrade-doctor-v0.2.0-linux-arm64.tar.gz
+      sha256: f74808f18e67a1ac57afbc600e2ef6a54c30c0b30106cab27f49625d4eeda055
+      bin: kubectl-upgrade_doctor
+    - selector:
+        matchLabels:
+          os: linux
+          arch: ppc64le
+      uri: https://example.com/oc-upgrade-doctor/releases/download/v0.2.0/upgrade-doctor-v0.2.0-linux-ppc64le.tar.gz
+      sha256: c56002f36ec0a429a2fed8283fb941128f572218e48d6b48a42b8043856b50d8
+      bin: kubectl-upgrade_doctor
