@@ -37,3 +37,10 @@ spec:
       uri: https://example.com/oc-upgrade-doctor/releases/download/v0.2.0/upgrade-doctor-v0.2.0-linux-ppc64le.tar.gz
       sha256: c56002f36ec0a429a2fed8283fb941128f572218e48d6b48a42b8043856b50d8
       bin: kubectl-upgrade_doctor
+    - selector:
+        matchLabels:
+          os: windows
+          arch: amd64
+      uri: https://example.com/oc-upgrade-doctor/releases/download/v0.2.0/upgrade-doctor-v0.2.0-windows-amd64.tar.gz
+      sha256: 1d450f17c6647bdfcfe70467648a387cba6b58a62db77ef5e42e48558ea754cd
+      bin: kubectl-upgrade_doctor.exe
